@@ -1,0 +1,1 @@
+"""Data with chosen variance and correlation, and data from files."""

@@ -1,0 +1,41 @@
+"""A block: several replicates of one data set, drawn together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fitgate_base.arrays import Column, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The population behind a block. An array holds one value per replicate."""
+
+    coef: Mapping[str, float | Floats]
+    """By predictor, and "Intercept"."""
+    r2: float | Floats
+    variance: float | Floats
+    """Of the noise, averaged over rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where rows were read, so that a message can name the line."""
+
+    file: Path
+    lines: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    size: int
+    """How many replicates it holds. A file is a block of one."""
+    columns: Mapping[str, Column]
+    """Each is (size, n), or (1, n) when it is the same in every replicate."""
+    test: "Block | None" = None
+    truth: Truth | None = None
+    origin: Origin | None = None
+
+    @property
+    def n(self) -> int:
+        return int(next(iter(self.columns.values())).shape[1])

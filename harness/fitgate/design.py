@@ -1,0 +1,83 @@
+"""What a subject is asked: a formula applied to a block of replicates."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from fitgate_base.arrays import Floats, Ints
+
+INTERCEPT = "Intercept"
+
+
+class Cov(StrEnum):
+    """How standard errors are estimated."""
+
+    CLASSICAL = "classical"
+    HC0 = "HC0"
+    HC1 = "HC1"
+    HC2 = "HC2"
+    HC3 = "HC3"
+    CLUSTER = "cluster"
+
+
+ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted")
+"""The arrays of a design that have one entry for each training row."""
+ARRAYS = (*ROW_ARRAYS, "X_test", "y_test")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Arrays lead with the replicate axis. All but `y` have length 1 there if they never vary.
+
+    Arrays may have any strides, and nobody writes to them.
+    """
+
+    X: Floats
+    """(replicates, n, p), without a column of ones. p may be 0."""
+    y: Floats
+    """(replicates, n)"""
+    predictors: tuple[str, ...]
+    """The names of the p columns."""
+    response: str = "y"
+    intercept: bool = True
+    weights: Floats | None = None
+    """(replicates, n), none negative."""
+    cov: Cov = Cov.CLASSICAL
+    groups: Ints | None = None
+    """(replicates, n) cluster codes from 0. Not every code need occur."""
+    X_test: Floats | None = None
+    """(replicates, m, p): new rows to predict."""
+    y_test: Floats | None = None
+    k: int | None = None
+    """Set for nearest neighbours in place of least squares."""
+    predicted: Floats | None = None
+    """(replicates, n). Set when the task is to score these against `y`, not to fit."""
+
+    @property
+    def size(self) -> int:
+        return len(self.y)
+
+    @property
+    def n(self) -> int:
+        return int(self.y.shape[1])
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        return {name: array for name in ARRAYS if (array := getattr(self, name)) is not None}
+
+    def take(self, start: int, stop: int) -> "Design":
+        """The replicates from `start` up to `stop`."""
+        varying = {name: array[start:stop] for name, array in self.arrays.items() if len(array) > 1}
+        return replace(self, **varying)
+
+    def replicate(self, index: int) -> "Design":
+        return self.take(index, index + 1)
+
+
+def predictor_names(count: int) -> tuple[str, ...]:
+    """Names for columns that came without any: x, or x1…xp."""
+    return ("x",) if count == 1 else tuple(f"x{j + 1}" for j in range(count))

@@ -1,0 +1,1 @@
+"""What every other fitgate package may use: errors, settings, expressions, code loading."""

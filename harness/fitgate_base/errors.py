@@ -1,0 +1,53 @@
+"""The one error that bad input raises, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from os import PathLike
+
+Key = tuple[str | int, ...]
+
+_MOST_NAMES_LISTED = 16
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used.
+
+    `key` is the way to the value at fault inside nested settings. Whoever knows the
+    settings' file turns it into a line.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        file: str | PathLike[str] | None = None,
+        line: int | None = None,
+        key: Key = (),
+    ) -> None:
+        super().__init__(message, file, line, key)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.key = key
+
+    def __str__(self) -> str:
+        place = [str(self.file)] if self.file else []
+        if self.line:
+            place.append(f"line {self.line}")
+        return f"{', '.join(place)}: {self.message}" if place else self.message
+
+    def under(self, *key: str | int) -> "InputError":
+        """The same error, seen from the settings that enclose it."""
+        return InputError(self.message, self.file, self.line, (*key, *self.key))
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is not known, and offer the nearest name or else the choices."""
+    choices = {choice.lower(): choice for choice in known}
+    opening = f"unknown {what} {name!r}"
+    if near := get_close_matches(str(name).lower()[:200], choices, n=1):
+        return f"{opening}; did you mean {choices[near[0]]!r}?"
+    if not choices:
+        return opening
+    listed = list(choices.values())
+    more = ", …" if len(listed) > _MOST_NAMES_LISTED else ""
+    return f"{opening}; choose from {', '.join(listed[:_MOST_NAMES_LISTED])}{more}"
