@@ -1,0 +1,35 @@
+"""Which columns to read, and what they are for."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+
+class Role(Enum):
+    NUMBER = auto()
+    LABEL = auto()
+    EITHER = auto()
+    """Numbers or a category, whichever the column plainly holds."""
+
+
+@dataclass(frozen=True)
+class ColumnRequest:
+    names: tuple[str, ...]
+    """These must exist."""
+    numbers: tuple[str, ...] = ()
+    """Those used as numbers."""
+    labels: tuple[str, ...] = ()
+    """Those used only as categories or clusters, so that any text will do."""
+    optional: tuple[str, ...] = ()
+    """Read if present."""
+    everything: bool = False
+    """Also read every other column that has a name."""
+
+    def role(self, name: str) -> Role:
+        if name in self.numbers:
+            return Role.NUMBER
+        return Role.LABEL if name in self.labels else Role.EITHER
+
+    def not_needing(self, name: str) -> "ColumnRequest":
+        """The same request, where `name` need not exist."""
+        names = tuple(other for other in self.names if other != name)
+        return replace(self, names=names, optional=(*self.optional, name))

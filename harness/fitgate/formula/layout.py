@@ -1,0 +1,169 @@
+"""A formula with its columns and category levels settled, ready to apply to blocks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from fitgate.design import INTERCEPT, Cov, Design
+from fitgate.formula.categories import cluster_codes, match_levels
+from fitgate.formula.coding import Levels, Predictor
+from fitgate.formula.factors import Factor
+from fitgate.formula.rows import Rows, complete_rows
+from fitgate_base.arrays import Flags, Floats, Ints
+from fitgate_base.errors import InputError
+from fitgate_base.functions import is_missing
+from fitgate_generators.block import Block
+from fitgate_generators.tables import ColumnRequest
+
+MAX_VALUES = 500_000_000
+"""In X, which then takes 4 GB."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    outcome: Factor
+    columns: tuple[Predictor, ...]
+    intercept: bool
+    levels: Levels
+    outcome_names: tuple[str, ...]
+    """The data columns behind the response."""
+    input_names: tuple[str, ...]
+    """The data columns behind the predictors."""
+    label_names: tuple[str, ...]
+    """Those that may hold text."""
+    weights: str | None
+    groups: str | None
+    params: Mapping[str, float]
+    observed: bool
+    """The data is real even if it has no file, so a bad value is an error."""
+
+    @property
+    def response(self) -> str:
+        return self.outcome.name
+
+    @cached_property
+    def predictors(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
+
+    def design(self, block: Block, *, cov: Cov = Cov.CLASSICAL, k: int | None = None) -> Design:
+        rows = self._rows(block, self._training_names).require_some()
+        y = rows.numbers(self.outcome)
+        groups = None
+        if self.groups is not None:
+            groups, y = self._clusters(rows, self.groups, y)
+        X_test, y_test = (None, None) if block.test is None else self._test_arrays(block.test)
+        return Design(
+            X=self._matrix(rows),
+            y=y if len(y) == block.size else np.broadcast_to(y, (block.size, rows.n)),
+            predictors=self.predictors,
+            response=self.response,
+            intercept=self.intercept,
+            weights=None if self.weights is None else self._weights(rows, self.weights),
+            cov=cov,
+            groups=groups,
+            X_test=X_test,
+            y_test=y_test,
+            k=k,
+        )
+
+    def kept(self, block: Block) -> Flags:
+        """Which training rows reach the design."""
+        return complete_rows(block, self._training_names)
+
+    def dropped(self, block: Block) -> int:
+        """How many training rows are left out for a missing value."""
+        return int(np.count_nonzero(~self.kept(block)))
+
+    def encode(self, block: Block) -> tuple[Floats, Flags]:
+        """X for the new rows that have every predictor, and which rows those are."""
+        rows = self._rows(block, self.input_names)
+        return self._matrix(rows), rows.kept
+
+    def request(self, *, response: bool) -> ColumnRequest:
+        """What to read from new data, so that each column is of the kind that it was here."""
+        names = tuple(dict.fromkeys((*self.outcome_names * response, *self.input_names)))
+        numbers = tuple(name for name in names if name not in self.label_names)
+        # With no predictors, any column will do to count the rows.
+        return ColumnRequest(names, numbers, self.label_names, everything=not names)
+
+    @cached_property
+    def _training_names(self) -> tuple[str, ...]:
+        extras = (name for name in (self.weights, self.groups) if name is not None)
+        return tuple(dict.fromkeys((*self.outcome_names, *self.input_names, *extras)))
+
+    @cached_property
+    def _factors(self) -> tuple[Factor, ...]:
+        return tuple(dict.fromkeys(part for column in self.columns for part, _ in column.parts))
+
+    def _rows(self, block: Block, names: tuple[str, ...]) -> Rows:
+        return Rows(block, names, self.params, self.observed)
+
+    def _test_arrays(self, test: Block) -> tuple[Floats, Floats | None]:
+        scored = all(name in test.columns for name in self.outcome_names)
+        rows = self._rows(test, (*self.outcome_names * scored, *self.input_names)).require_some()
+        return self._matrix(rows), rows.numbers(self.outcome) if scored else None
+
+    def _weights(self, rows: Rows, name: str) -> Floats:
+        weights = rows.numbers(Factor.column(name))
+        negative = weights < 0
+        if not negative.any():
+            return weights
+        rows.refuse(negative, "a weight cannot be negative", [name])
+        return np.where(negative, np.nan, weights)
+
+    def _clusters(self, rows: Rows, name: str, y: Floats) -> tuple[Ints, Floats]:
+        labels = rows.columns[name]
+        # A code cannot be NaN, so the response carries the gap.
+        missing = is_missing(labels)
+        return cluster_codes(labels), np.where(missing, np.nan, y) if missing.any() else y
+
+    def _matrix(self, rows: Rows) -> Floats:
+        values, unseen = self._factor_values(rows)
+        if len(self.columns) == len(values) == 1 and not self.levels:
+            return np.asarray(*values.values())[:, :, np.newaxis]
+        shape = len(self.columns), max(map(len, values.values()), default=1), rows.n
+        if shape[0] * shape[1] * shape[2] > MAX_VALUES:
+            size = f"{rows.n:,} rows by {shape[0]:,} columns"
+            raise InputError(f"{size} is past the limit of {MAX_VALUES:,} values")
+        X = np.empty(shape)
+        for column, out in zip(self.columns, X, strict=True):
+            _fill(out, column, values)
+            if rows.observed and len(column.parts) > 1:
+                rows.finite(out, column.name)
+        if unseen:
+            np.copyto(X, np.nan, where=reduce(np.logical_or, unseen))
+        return X.transpose(1, 2, 0)
+
+    def _factor_values(self, rows: Rows) -> tuple[dict[Factor, Any], list[Flags]]:
+        """Each factor's numbers or level positions, and where a category has no known level."""
+        values, unseen = {}, []
+        for factor in self._factors:
+            if factor not in self.levels:
+                values[factor] = rows.numbers(factor)
+                continue
+            values[factor], known = match_levels(rows.value(factor), self.levels[factor])
+            if not known.all():
+                problem = f"{factor.name} has a level that the training rows lack"
+                rows.refuse(~known, problem, factor.variables)
+                unseen.append(~known)
+        return values, unseen
+
+
+def _fill(out: Floats, column: Predictor, values: Mapping[Factor, Any]) -> None:
+    first, *others = (
+        values[factor] if level is None else values[factor] == level
+        for factor, level in column.parts
+    )
+    if not others:
+        out[...] = first
+        return
+    with np.errstate(all="ignore"):
+        for other in others:
+            first = np.multiply(first, other, out=out)

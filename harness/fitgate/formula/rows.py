@@ -1,0 +1,94 @@
+"""The rows of a block that a model can use, and the values of factors on them."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from fitgate.formula.factors import Factor
+from fitgate_base.arrays import Column, Flags, Floats
+from fitgate_base.errors import InputError, unknown
+from fitgate_base.functions import is_missing
+from fitgate_generators.block import Block
+
+
+def complete_rows(block: Block, names: Iterable[str]) -> Flags:
+    """False for each row that some named column lacks in every replicate."""
+    kept = np.ones(block.n, dtype=bool)
+    for name in names:
+        if name not in block.columns:
+            raise block_error(block, unknown("column", name, block.columns))
+        column = block.columns[name]
+        # One replicate is enough to clear nearly every row.
+        if (suspect := is_missing(column[0])).any():
+            kept[suspect] &= ~is_missing(column[:, suspect]).all(axis=0)
+    return kept
+
+
+def block_error(block: Block, message: str) -> InputError:
+    return InputError(message, block.origin.file if block.origin else None)
+
+
+class Rows:
+    """The complete rows of `block`.
+
+    A bad value in observed data is the user's to mend, so it raises. In simulated data it
+    becomes NaN, and fails the one replicate.
+    """
+
+    def __init__(
+        self, block: Block, names: tuple[str, ...], params: Mapping[str, float], observed: bool
+    ) -> None:
+        self.block = block
+        self.observed = observed or block.origin is not None
+        self.kept = complete_rows(block, names)
+        self.n = int(np.count_nonzero(self.kept))
+        columns = {name: block.columns[name] for name in names}
+        if self.n < block.n:
+            columns = {name: np.compress(self.kept, columns[name], axis=1) for name in names}
+        self.columns = columns
+        self.values = {**params, **columns}
+
+    def require_some(self) -> "Rows":
+        if self.n:
+            return self
+        empty = [name for name in self.columns if is_missing(self.block.columns[name]).all()]
+        reason = f"{empty[0]!r} has no values" if empty else "each has a missing value"
+        raise block_error(self.block, f"there is no usable row: {reason}")
+
+    def value(self, factor: Factor) -> Column:
+        """(replicates or 1, n)"""
+        values = np.asarray(factor.evaluate(self.values))
+        if values.ndim == 0:
+            values = np.full((1, self.n), values)
+        if values.dtype.kind == "U":
+            return values
+        values = values.astype(np.float64, copy=False)
+        if factor.is_column and not self.observed:
+            return values
+        return self.finite(values, factor.name, factor.variables)
+
+    def numbers(self, factor: Factor) -> Floats:
+        values = self.value(factor)
+        if values.dtype.kind == "U":
+            raise block_error(self.block, f"{factor.name} must be numbers, but holds text")
+        return values
+
+    def finite(self, values: Floats, name: str, variables: Iterable[str] = ()) -> Floats:
+        good = np.isfinite(values)
+        if good.all():
+            return values
+        self.refuse(~good, f"{name} is not a finite number", variables)
+        return np.where(good, values, np.nan)
+
+    def refuse(self, bad: Flags, problem: str, variables: Iterable[str]) -> None:
+        """Raise at the first bad row, unless the values are simulated."""
+        if not self.observed or len(bad) > 1:
+            return
+        at = int(bad[0].argmax())
+        shown = [name for name in variables if name in self.columns]
+        if given := [f"{name} is {self.columns[name][0, at].item()!r:.80}" for name in shown]:
+            problem = f"{problem}: {', '.join(given)}"
+        row = int(np.flatnonzero(self.kept)[at])
+        if origin := self.block.origin:
+            raise InputError(problem, origin.file, int(origin.lines[row]))
+        raise InputError(f"at row {row} (counting from 0), {problem}")
