@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from fitgate_reports.evidence import Evidence, Range
@@ -13,6 +14,14 @@ class Status(StrEnum):
     FAIL = "fail"
     INCONCLUSIVE = "inconclusive"
     SKIP = "skip"
+
+
+class Lapse(StrEnum):
+    """How a check that passed in the baseline stopped vouching for the code."""
+
+    SKIPPED = "skipped"
+    GONE = "gone"
+    NARROWED = "narrowed"
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,8 @@ class CheckResult:
     counterexample: Counterexample | None = None
     known: bool = False
     """It failed in the baseline too, so it does not fail the run."""
+    lapse: Lapse | None = None
+    """Set when it fails only because it judges less than it did in the baseline."""
 
 
 @dataclass(frozen=True)
@@ -85,3 +96,39 @@ class Table:
 
     title: str
     figures: tuple[Figure, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a baseline remembers of one check."""
+
+    id: str
+    status: Status
+    kind: str = ""
+    cause: str | None = None
+    value: float | None = None
+    interval: tuple[float | None, float | None] | None = None
+    judged: tuple[str, ...] = ()
+    lapse: Lapse | None = None
+
+
+@dataclass(frozen=True)
+class Move:
+    """A figure that differs from the baseline's by more than their errors."""
+
+    id: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How a run differs from its baseline, beyond what fails it."""
+
+    source: Path
+    fixed: tuple[str, ...] = ()
+    unjudged: tuple[str, ...] = ()
+    """Failures of the baseline that are not fixed, only no longer looked at."""
+    moved: tuple[Move, ...] = ()
+    standing: tuple[Outcome, ...] = ()
+    """The baseline with this run's gains and none of its losses."""

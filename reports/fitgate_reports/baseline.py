@@ -1,0 +1,235 @@
+"""Judge a run against an earlier report: only what got worse fails it."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from fitgate_base.errors import InputError
+from fitgate_reports.json_report import FORMAT
+from fitgate_reports.report import Report
+from fitgate_reports.results import Changes, CheckResult, Lapse, Move, Outcome, Status
+from fitgate_reports.text import figure_id
+
+_MOST_BYTES = 64 * 2**20
+_ROUNDING = 1e-9
+
+_Interval = tuple[float | None, float | None] | None
+_Estimate = tuple[float | None, _Interval]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    path: Path
+    outcomes: Mapping[str, Outcome]
+    figures: Mapping[str, _Estimate]
+
+    def require_overlap(self, ids: Iterable[str]) -> None:
+        """Refuse a baseline from another suite. `ids` includes those deselected."""
+        planned = set(ids)
+        if (planned or self.outcomes) and planned.isdisjoint(self.outcomes):
+            raise InputError(
+                "this baseline shares no check with the run; is it from another suite?", self.path
+            )
+
+    def apply(self, report: Report) -> Report:
+        """The report with known failures marked, lapses failed and changes listed."""
+        ids = {check.id for check in report.checks}.union(report.deselected)
+        missing = []
+        if report.complete:
+            self.require_overlap(ids)
+            missing = [old for old in self.outcomes.values() if old.id not in ids]
+        checks = [_compare(check, self.outcomes.get(check.id)) for check in report.checks]
+        checks += [_gone(old) for old in missing if old.status == Status.PASS]
+        failed_before = [
+            (check, old)
+            for check in checks
+            if (old := self.outcomes.get(check.id)) and old.status == Status.FAIL
+        ]
+        changes = Changes(
+            source=self.path.absolute(),
+            fixed=tuple(
+                check.id
+                for check, old in failed_before
+                if check.status == Status.PASS and not _lost(check, old)
+            ),
+            unjudged=(
+                *(check.id for check, old in failed_before if _lapse(check, old)),
+                *(old.id for old in missing if old.status == Status.FAIL),
+            ),
+            moved=tuple(self._moves(report)),
+            standing=self._standing(checks),
+        )
+        return replace(report, checks=tuple(checks), changes=changes)
+
+    def _moves(self, report: Report) -> Iterator[Move]:
+        for check in report.checks:
+            # Without an interval or a range, a value is an error size or a count of digits.
+            if (old := self.outcomes.get(check.id)) and (check.interval or check.allowed):
+                yield from _move(check.id, (old.value, old.interval), (check.value, check.interval))
+        for table in report.tables:
+            for figure in table.figures:
+                name = figure_id(table.title, figure.expression, figure.cell)
+                if before := self.figures.get(name):
+                    yield from _move(name, before, (figure.value, figure.interval))
+
+    def _standing(self, checks: list[CheckResult]) -> tuple[Outcome, ...]:
+        standing = dict(self.outcomes)
+        for check in checks:
+            outcome = Outcome(
+                check.id,
+                check.status,
+                check.kind,
+                check.cause,
+                check.value,
+                check.interval,
+                check.judged,
+            )
+            if check.status == Status.PASS:
+                standing[check.id] = outcome
+            elif check.id not in standing:
+                # The id still counts as shared, but a failure under it stays new.
+                standing[check.id] = Outcome(check.id, Status.SKIP, check.kind)
+        return tuple(standing.values())
+
+
+def _compare(check: CheckResult, old: Outcome | None) -> CheckResult:
+    if old is None:
+        return check
+    if old.status == Status.FAIL and check.status == Status.FAIL:
+        if check.cause and old.cause and check.cause != old.cause:
+            return replace(check, message=f"{check.message} (the baseline's cause was {old.cause})")
+        return replace(check, known=True)
+    if old.status == Status.PASS and (lapse := _lapse(check, old)):
+        now = f"no longer judges {', '.join(_lost(check, old))}"
+        if lapse == Lapse.SKIPPED:
+            now = f"is now skipped: {check.message}"
+        message = f"passed in the baseline, but {now}"
+        return replace(check, status=Status.FAIL, lapse=lapse, message=message)
+    return check
+
+
+def _lapse(check: CheckResult, old: Outcome) -> Lapse | None:
+    if check.status == Status.SKIP:
+        return Lapse.SKIPPED
+    return Lapse.NARROWED if check.status == Status.PASS and _lost(check, old) else None
+
+
+def _lost(check: CheckResult, old: Outcome) -> list[str]:
+    return [quantity for quantity in old.judged if quantity not in check.judged]
+
+
+def _gone(old: Outcome) -> CheckResult:
+    return CheckResult(
+        old.id,
+        old.kind,
+        Status.FAIL,
+        "passed in the baseline, but is not in this run",
+        advice="If it was removed on purpose, make a new baseline from a run without --baseline.",
+        lapse=Lapse.GONE,
+    )
+
+
+def _move(name: str, before: _Estimate, after: _Estimate) -> Iterator[Move]:
+    (old, _), (new, _) = before, after
+    if old is None or new is None:
+        return
+    (old_low, old_high), (new_low, new_high) = _reach(old, before[1]), _reach(new, after[1])
+    gap = max(new_low - old_high, old_low - new_high)
+    if not math.isfinite(new) or gap > _ROUNDING * max(abs(old), abs(new)):
+        yield Move(name, old, new)
+
+
+def _reach(value: float, interval: _Interval) -> tuple[float, float]:
+    low, high = interval or (value, value)
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+@dataclass(frozen=True)
+class _SavedFigure:
+    cell: dict[Any, Any]
+    expression: str
+    value: float | None
+    interval: _Interval = None
+
+
+@dataclass(frozen=True)
+class _SavedTable:
+    title: str
+    figures: tuple[_SavedFigure, ...]
+
+
+@dataclass(frozen=True)
+class _SavedChanges:
+    standing: tuple[Outcome, ...] | None = None
+
+
+@dataclass(frozen=True)
+class _SavedReport:
+    """The part of report.json that a baseline needs. Other keys are ignored."""
+
+    verdict: str
+    checks: tuple[Outcome, ...]
+    complete: bool = True
+    tables: tuple[_SavedTable, ...] = ()
+    baseline: _SavedChanges | None = None
+
+
+def read_baseline(path: str | PathLike[str]) -> Baseline:
+    """Read a report.json. Anything but the whole report of a finished run is an InputError."""
+    path = Path(path)
+    saved = _validate(_load(path), path)
+    if not saved.complete or saved.verdict == "incomplete":
+        raise InputError("the report of an interrupted run cannot be a baseline", path)
+    if saved.verdict == "empty":
+        raise InputError("the report of a run that judged nothing cannot be a baseline", path)
+    outcomes = (saved.baseline and saved.baseline.standing) or saved.checks
+    figures = {
+        figure_id(table.title, figure.expression, figure.cell): (figure.value, figure.interval)
+        for table in saved.tables
+        for figure in table.figures
+    }
+    kept = (_own_outcome(each) for each in outcomes if each.lapse != Lapse.GONE)
+    return Baseline(path, {outcome.id: outcome for outcome in kept}, figures)
+
+
+def _own_outcome(outcome: Outcome) -> Outcome:
+    """A lapse is no failure of the code, so it must not excuse one later."""
+    if outcome.lapse is None:
+        return outcome
+    status = Status.SKIP if outcome.lapse == Lapse.SKIPPED else Status.PASS
+    return replace(outcome, status=status, lapse=None)
+
+
+def _load(path: Path) -> object:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the baseline: {error.strerror}", path) from None
+    if len(raw) > _MOST_BYTES:
+        raise InputError(f"a baseline may be at most {_MOST_BYTES // 2**20} MiB", path)
+    try:
+        return json.loads(raw)
+    except json.JSONDecodeError as error:
+        raise InputError(f"the baseline is not JSON: {error.msg}", path, error.lineno) from None
+    except (ValueError, RecursionError):
+        raise InputError("the baseline is not JSON that a report could hold", path) from None
+
+
+def _validate(document: object, path: Path) -> _SavedReport:
+    from pydantic import TypeAdapter, ValidationError
+
+    if not isinstance(document, dict) or type(version := document.get("format")) is not int:
+        raise InputError("a baseline must be a report.json written by fitgate", path)
+    if version != FORMAT:
+        raise InputError(f"the baseline has format {version}; this release reads {FORMAT}", path)
+    try:
+        return TypeAdapter(_SavedReport).validate_python(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"not a whole fitgate report: {place}: {first['msg']}", path) from None

@@ -1,0 +1,86 @@
+"""Numbers, cells and users' text, spelled the same way in every format."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from fitgate_reports.evidence import Range
+
+SIGNATURE = "Written by fitgate, whose next run replaces this file"
+"""Near the top of every format: it tells our files from the user's."""
+
+_USUAL_DIGITS = 4
+_ALL_DIGITS = 17
+
+
+def printable(text: str) -> str:
+    """One line, with control characters, direction marks and lone surrogates as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def printable_lines(text: str) -> list[str]:
+    return [printable(line.removesuffix("\r").expandtabs(4)) for line in text.rstrip().split("\n")]
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float, digits: int = _USUAL_DIGITS) -> str:
+    """Like the "g" format, but whole numbers of everyday size keep all their digits."""
+    if 1 <= abs(value) < 1e6:
+        digits = max(digits, len(str(round(abs(value)))))
+    text = f"{value + 0.0:.{digits}g}"
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+
+
+def digits_to_separate(*values: float, least: int = _USUAL_DIGITS) -> int:
+    """The fewest significant digits at which different values look different."""
+    distinct = {value for value in values if math.isfinite(value)}
+    for digits in range(least, _ALL_DIGITS):
+        if len({number(value, digits) for value in distinct}) == len(distinct):
+            return digits
+    return _ALL_DIGITS
+
+
+def estimate(value: float, interval: Range | None) -> str:
+    """A value and its interval: "0.9471 [0.9452, 0.949]"."""
+    if interval is None or interval[0] == interval[1]:
+        return number(value, 6)
+    digits = min(digits_to_separate(value, *interval), digits_to_separate(*interval) + 1)
+    return f"{number(value, digits)} [{number(interval[0], digits)}, {number(interval[1], digits)}]"
+
+
+def allowed_range(allowed: Range) -> str:
+    low, high = (number(bound, digits_to_separate(*allowed, least=6)) for bound in allowed)
+    if math.isinf(allowed[0]) == math.isinf(allowed[1]):
+        return low if low == high else f"{low} to {high}"
+    return f"below {high}" if math.isinf(allowed[0]) else f"above {low}"
+
+
+def setting(value: object) -> str:
+    """A swept value, much as a scenario writes it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return number(value, 15)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(setting, value))}]"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {setting(item)}" for key, item in value.items()) + "}"
+    return str(value)
+
+
+def cell_label(cell: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={setting(value)}" for key, value in cell.items())
+
+
+def figure_id(title: str, expression: str, cell: Mapping[str, Any]) -> str:
+    """Name a shown figure in the way that checks are named."""
+    return f"{title}/show {expression}" + (f"[{cell_label(cell)}]" if cell else "")
