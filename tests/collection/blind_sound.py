@@ -29,6 +29,12 @@ def _centre(a, weights=None):
     return a - a[0] - shift, a[0] + shift
 
 
+def _require_full_rank(R, size):
+    """Judges against the uncentred column sizes, which set the rounding in the data."""
+    if not size.all() or np.linalg.svd(R / size, compute_uv=False)[-1] < 1e-15:
+        raise ValueError("dependent columns")
+
+
 def centred_qr(X, y, weights=None, intercept=True):
     """Follows R: rows of weight zero do not count; R² is uncentred with no intercept."""
     from scipy.special import stdtr
@@ -38,6 +44,7 @@ def centred_qr(X, y, weights=None, intercept=True):
     if (w < 0).any():
         raise ValueError("negative weights")
     X, y, w = X[w > 0], y[w > 0], w[w > 0]
+    size = np.sqrt(w @ X**2)
     if intercept:
         (X, x_mean), (y, y_mean) = _centre(X, w), _centre(y, w)
         X = np.column_stack([np.ones(len(y)), X])
@@ -45,6 +52,7 @@ def centred_qr(X, y, weights=None, intercept=True):
     Q, R = np.linalg.qr(A)
     if len(b) < A.shape[1] or (abs(np.diag(R)) <= 1e-13 * np.linalg.norm(A, axis=0)).any():
         raise ValueError("dependent columns")
+    _require_full_rank(R[-len(size) :, -len(size) :], size)
     coef, root = np.linalg.solve(R, Q.T @ b), np.linalg.inv(R)
     sse, df = np.sum((b - A @ coef) ** 2), len(b) - len(coef) or math.nan
     if intercept:
@@ -63,7 +71,8 @@ class ScaledSVD:
         scale = np.linalg.norm(X, axis=0)
         scale[scale == 0] = 1
         U, s, Vt = np.linalg.svd(X / scale, full_matrices=False)
-        keep = s > 1e-13 * s[0]
+        rounding = 1e-15 * np.sqrt(len(y)) * (abs(Vt) @ abs(self.x_mean_ / scale))
+        keep = s > 1e-13 * s[0] + rounding
         self.coef_ = Vt[keep].T @ (U[:, keep].T @ y / s[keep]) / scale
         self.intercept_ = self.y_mean_ - self.x_mean_ @ self.coef_
         return self
@@ -88,6 +97,7 @@ def givens_rotations(X, y):
     R = np.array(R)
     if (np.diag(R) <= 1e-13 * np.linalg.norm(X, axis=0)).any():
         raise ValueError("dependent columns")
+    _require_full_rank(R[:, :p], np.linalg.norm(X + x_mean, axis=0))
     slopes = np.linalg.solve(R[:, :p], R[:, p])
     return [y_mean - x_mean @ slopes, *slopes]
 
@@ -116,6 +126,7 @@ def gram_schmidt_twice(X, y):
             if not R[j, j] > 1e-13 * np.linalg.norm(data[:, j]):
                 raise ValueError("dependent columns")
             Q[:, j] = v / R[j, j]
+    _require_full_rank(R[:p, :p], np.linalg.norm(data + mean, axis=0)[:p])
     slopes = np.linalg.solve(R[:p, :p], R[:p, p])
     return Projection(np.r_[mean[p] - mean[:p] @ slopes, slopes], R[p, p] / math.sqrt(n), n)
 
