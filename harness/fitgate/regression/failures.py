@@ -1,0 +1,52 @@
+"""Why a replicate has no least-squares answer."""
+
+import numpy as np
+
+from fitgate.design import Design
+from fitgate.regression.solution import Solution
+from fitgate_base.arrays import Floats
+
+
+def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]:
+    """The reason for each replicate that has none."""
+    too_few = nobs < max(len(design.terms), 1)
+    failed = ~np.isfinite(solution.unexplained) | too_few
+    dependent = solution.dependent
+    if dependent.any():
+        failed |= dependent.any(axis=1)
+    if design.weights is not None:
+        failed |= ~np.isfinite(design.weights).all(axis=1)
+    return {
+        int(index): _reason(design.replicate(index), solution.take(np.array([index])))
+        for index in failed.nonzero()[0]
+    }
+
+
+def _reason(design: Design, solution: Solution) -> str:
+    columns = [*zip(design.predictors, design.X[0].T, strict=True), (design.response, design.y[0])]
+    rows, counted = design.n, ""
+    if design.weights is not None:
+        columns.append(("weights", design.weights[0]))
+        rows, counted = int(np.count_nonzero(design.weights)), " of positive weight"
+    for name, values in columns:
+        if len(bad := np.flatnonzero(~np.isfinite(values))):
+            return f"{name} is not finite: it is {values[bad[0]]} at position {bad[0]}"
+    if rows < max(len(design.terms), 1):
+        return f"fewer rows{counted} ({rows}) than terms ({len(design.terms)})"
+    names = [design.predictors[j] for j in np.flatnonzero(solution.dependent[0])]
+    if not names:
+        return "the data spans too many orders of magnitude to fit"
+    return f"dependent columns: {'; '.join(_dependence(design, name) for name in names[:5])}" + (
+        f"; and {len(names) - 5} more" if len(names) > 5 else ""
+    )
+
+
+def _dependence(design: Design, name: str) -> str:
+    earlier = design.terms[: design.predictors.index(name) + design.intercept]
+    values = design.X[0, :, design.predictors.index(name)]
+    if not earlier or not values.any():
+        return f"{name} is all zero"
+    if design.intercept and values.min() == values.max():
+        return f"{name} is constant, like the intercept"
+    listed = ", ".join(earlier) if len(earlier) <= 8 else "the terms before it"
+    return f"{name} is, to within rounding, a linear combination of {listed}"

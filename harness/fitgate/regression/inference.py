@@ -1,0 +1,81 @@
+"""Standard errors, t tests, intervals and the F test."""
+
+from types import ModuleType
+
+import numpy as np
+
+from fitgate.design import Cov
+from fitgate.regression import sandwich
+from fitgate.regression.goodness import residual_variance
+from fitgate.regression.model import Formulas, Model
+from fitgate.regression.moments import inner, times
+from fitgate_base.arrays import Floats
+
+
+def special() -> ModuleType:
+    """SciPy takes longer to import than most fits take to run."""
+    import scipy.special
+
+    return scipy.special
+
+
+def standard_errors(model: Model) -> Floats:
+    if model.design.cov is not Cov.CLASSICAL:
+        return np.sqrt(model.once(sandwich.covariance).variances)
+    solution = model.solution
+    unscaled = solution.inverse_diagonal
+    if model.design.intercept:
+        origin = times(solution.whitener.mT, solution.x_shift + solution.x_offset)
+        first = 1 / solution.weight + inner(origin, origin)
+        unscaled = np.concatenate((first[:, None], unscaled), axis=1)
+    return np.sqrt(unscaled * model.once(residual_variance)[:, None])
+
+
+def degrees_of_freedom(model: Model) -> Floats:
+    """Of the t distribution. SciPy gives NaN where it is not positive."""
+    if model.design.cov is Cov.CLUSTER:
+        return model.once(sandwich.cluster_count) - 1
+    return model.df_resid
+
+
+def t(model: Model) -> Floats:
+    return model.coef / model.once(standard_errors)
+
+
+def p(model: Model) -> Floats:
+    return np.asarray(2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(t(model))))
+
+
+def margin(model: Model) -> Floats:
+    """Half the width of the 95% interval."""
+    df = degrees_of_freedom(model)
+    # The quantile is slow, and df is nearly always the same throughout.
+    distinct, position = np.unique(df, return_inverse=True) if len(df) > 1 else (df, slice(1))
+    return np.asarray(
+        special().stdtrit(distinct, 0.975)[position, None] * model.once(standard_errors)
+    )
+
+
+def f(model: Model) -> Floats:
+    slopes = len(model.design.predictors)
+    if not slopes:
+        return np.array([np.nan])
+    if model.design.cov is Cov.CLASSICAL:
+        return model.solution.explained / slopes / model.once(residual_variance)
+    return np.where(degrees_of_freedom(model) >= 1, sandwich.wald(model) / slopes, np.nan)
+
+
+def f_p(model: Model) -> Floats:
+    slopes = len(model.design.predictors)
+    return np.asarray(special().fdtrc(slopes, degrees_of_freedom(model), model.once(f)))
+
+
+FORMULAS: Formulas = {
+    "se": lambda model: model.in_coefficient_units(model.once(standard_errors)),
+    "t": t,
+    "p": p,
+    "ci_low": lambda model: model.in_coefficient_units(model.coef - model.once(margin)),
+    "ci_high": lambda model: model.in_coefficient_units(model.coef + model.once(margin)),
+    "f": lambda model: model.once(f),
+    "f_p": f_p,
+}

@@ -1,0 +1,52 @@
+"""Every quantity of a least-squares fit to a block of replicates, computed when asked for."""
+
+import numpy as np
+
+from fitgate.design import Design
+from fitgate.quantities import QUANTITIES
+from fitgate.regression import goodness, inference, residual_tests
+from fitgate.regression.model import Model
+from fitgate_base.arrays import Floats
+from fitgate_base.errors import InputError, unknown
+
+_FORMULAS = goodness.FORMULAS | inference.FORMULAS | residual_tests.FORMULAS
+
+
+class LeastSquares:
+    """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
+
+    def __init__(self, design: Design) -> None:
+        with np.errstate(all="ignore"):
+            self._model = Model(design)
+        self.errors: dict[int, str] = self._model.errors
+        self._values: dict[str, Floats] = {}
+
+    def value(self, name: str) -> Floats:
+        """(replicates,), (replicates, terms) or, for predictions, (replicates, m)."""
+        if name not in self._values:
+            if name not in _FORMULAS:
+                raise InputError(unknown("quantity", name, QUANTITIES))
+            with np.errstate(all="ignore"):
+                self._values[name] = self._per_replicate(_FORMULAS[name](self._model))
+        return self._values[name]
+
+    @property
+    def residuals(self) -> Floats:
+        with np.errstate(all="ignore"):
+            return self._per_replicate(self._model.in_y_units(self._model.residuals))
+
+    @property
+    def fitted(self) -> Floats:
+        return self.predict(self._model.design.X)
+
+    def predict(self, X_new: Floats) -> Floats:
+        """(replicates, m), for new rows given as (replicates or 1, m, p)."""
+        with np.errstate(all="ignore"):
+            return self._per_replicate(self._model.predict(X_new))
+
+    def _per_replicate(self, values: Floats) -> Floats:
+        size = self._model.problem.size
+        if self.errors or len(values) != size:
+            values = np.broadcast_to(values, (size, *values.shape[1:])).copy()
+            values[list(self.errors)] = np.nan
+        return values

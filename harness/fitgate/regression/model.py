@@ -1,0 +1,105 @@
+"""A solved design: what the formulas for each quantity start from."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fitgate.design import Design
+from fitgate.regression import polish
+from fitgate.regression.failures import failures
+from fitgate.regression.moments import inner
+from fitgate.regression.problem import Problem, exponent
+from fitgate.regression.solver import solve
+from fitgate_base.arrays import Floats, Ints
+
+T = TypeVar("T")
+
+
+class Model:
+    """Values are in the problem's scaled units until an `in_…_units` method converts them."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.weight_exponent: Ints | int = 0
+        """Root weights are divided by 2 to this power."""
+        self.nobs = np.array([float(design.n)])
+        weights = design.weights
+        if weights is not None:
+            self.nobs = np.count_nonzero(weights, axis=1).astype(float)
+            self.weight_exponent = exponent(weights.max(axis=1, initial=0.0)) // 2
+            weights = np.ldexp(weights, -2 * self.weight_exponent[:, None])
+        self.problem, self.solution = solve(
+            Problem(design.X.mT, design.y, design.intercept, weights)
+        )
+        self.df_resid = self.nobs - len(design.terms)
+        self.errors = failures(design, self.solution, self.nobs)
+        self._shared: dict[Callable[[Model], Any], Any] = {}
+
+    def once(self, formula: "Callable[[Model], T]") -> T:
+        """The value of a formula that several quantities share."""
+        if formula not in self._shared:
+            self._shared[formula] = formula(self)
+        value: T = self._shared[formula]
+        return value
+
+    @cached_property
+    def coef(self) -> Floats:
+        solution = self.solution
+        if not self.design.intercept:
+            return solution.slopes
+        intercept = (solution.y_shift - inner(solution.x_shift, solution.slopes)) + solution.level
+        if len(which := solution.polished.nonzero()[0]):
+            intercept[which] = polish.intercept(solution.take(which))
+        return np.concatenate((intercept[:, None], solution.slopes), axis=1)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        solution, which = self.solution, np.flatnonzero(self.solution.polished)
+        polished = solution.take(which)
+        result = np.empty(self.problem.y.shape)
+        for rows in self.problem.runs():
+            x, y = self.problem.read(rows)
+            np.subtract(y, solution.y_shift[:, None], out=result[:, rows])
+            result[:, rows] -= solution.rise(x)
+            if len(which):
+                x, y = self.problem.read_counted(rows)
+                data = polish.Rows(polished, x[which] if len(x) > 1 else x, y[which])
+                better = data.residuals(polished)[0][:, 0] * (polished.unexplained > 0)[:, None]
+                if self.problem.weights is not None:
+                    counted = np.broadcast_to(self.problem.weights[:, rows] > 0, y.shape)
+                    better = np.where(counted[which], better, result[which, rows])
+                result[which, rows] = better
+        return result
+
+    @cached_property
+    def weighted_residuals(self) -> Floats:
+        """√w·e"""
+        weights = self.problem.weights
+        if weights is None:
+            return self.residuals
+        return np.where(weights > 0, np.sqrt(weights) * self.residuals, 0.0)
+
+    def predict(self, X_new: Floats) -> Floats:
+        x = X_new.mT
+        if self.problem.x_exponent is not None:
+            x = np.ldexp(x, -self.problem.x_exponent[:, :, None])
+        return self.in_y_units(self.solution.rise(x) + self.solution.y_shift[:, None])
+
+    def in_y_units(self, values: Floats, power: int = 1, weighted: bool = False) -> Floats:
+        """For a value measured in y**power, or in (√w·y)**power."""
+        shift: Any = self.weight_exponent if weighted else 0
+        if self.problem.y_exponent is not None:
+            shift = shift + self.problem.y_exponent
+        return values if isinstance(shift, int) else np.ldexp(values.T, power * shift).T
+
+    def in_coefficient_units(self, values: Floats) -> Floats:
+        x_exponent, y_exponent = self.problem.x_exponent, self.problem.y_exponent
+        if x_exponent is None or y_exponent is None:
+            return values
+        by_term = np.pad(x_exponent, ((0, 0), (int(self.design.intercept), 0)))
+        return np.ldexp(values, y_exponent[:, None] - by_term)
+
+
+Formulas = dict[str, Callable[[Model], Floats]]

@@ -1,0 +1,101 @@
+"""Sums and sums of products, and the triangular matrix that makes columns orthonormal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fitgate_base.arrays import Floats
+
+_MOST_COLUMNS_BY_DOTS = 12
+_PIVOT_FLOOR = 1e-14
+_ONES = np.ones(8192)
+
+
+class Moments(NamedTuple):
+    """Weighted sums over rows. `weight` is the sum of the weights."""
+
+    weight: Floats
+    x: Floats
+    y: Floats
+    xx: Floats
+    xy: Floats
+    yy: Floats
+
+    def plus(self, other: "Moments | None") -> "Moments":
+        return self if other is None else Moments(*map(np.add, self, other))
+
+
+def moments(x: Floats, y: Floats, root_weights: Floats | None) -> Moments:
+    """Of one run of rows: x is (replicates, p, rows) and y is (replicates, rows)."""
+    if root_weights is None:
+        ones = _ONES[None, : y.shape[1]]
+    else:
+        ones, x, y = root_weights, x * root_weights[:, None], y * root_weights
+    weight, y_sum, yy = np.vecdot(ones, ones), np.vecdot(y, ones), np.vecdot(y, y)
+    return Moments(weight, dots(x, ones), y_sum, gram(x), dots(x, y), yy)
+
+
+def dots(x: Floats, vector: Floats) -> Floats:
+    """Each column times one vector: (replicates, p)."""
+    if x.strides[2] == x.itemsize:
+        return np.asarray(np.vecdot(x, vector[:, None]))
+    return np.asarray(x @ vector[:, :, None])[:, :, 0]
+
+
+def gram(x: Floats) -> Floats:
+    """Each column times each. On few columns a BLAS matrix product is mostly overhead."""
+    size, p, _ = x.shape
+    if p > _MOST_COLUMNS_BY_DOTS or x.strides[2] != x.itemsize:
+        return x @ x.mT
+    products = np.empty((p, p, size))
+    by_column = x.swapaxes(0, 1)
+    for j in range(p):
+        products[j, j:] = products[j:, j] = np.vecdot(by_column[j:], by_column[j])
+    return products.transpose(2, 0, 1)
+
+
+def combine(coefficients: Floats, x: Floats) -> Floats:
+    """The sum of the columns, each times its coefficient: (replicates, rows)."""
+    if x.shape[1] == 1:
+        return coefficients * x[:, 0]
+    return (coefficients[:, None] @ x)[:, 0]
+
+
+def whitener(products: Floats, squares: Floats, noise: Floats | None = None) -> Floats:
+    """The upper triangular T with Tᵀ·products·T = I: the inverse of the Cholesky factor.
+
+    LAPACK would raise for the whole block at one singular matrix. Here a pivot lost in the
+    rounding of `squares`, the columns' sums of squares, is raised to that level, so T still
+    improves the columns. A combination t no longer than Σ|noise·t| is dependent: its column of T
+    is zero.
+    """
+    size, p, _ = products.shape
+    # With replicates last, each step is a few long loops and not thousands of short ones.
+    matrix = np.ascontiguousarray(products.transpose(1, 2, 0))
+    floors = _PIVOT_FLOOR * squares.T
+    result = np.zeros((p, p, size))
+    for j in range(p):
+        column, pivot, floor = result[: j + 1, j], matrix[j, j], floors[j]
+        column[j] = 1.0
+        if j:
+            done = result[:j, :j]
+            overlap = np.einsum("ikr,ir->kr", done, matrix[j, :j])
+            column[:j] = -np.einsum("ikr,kr->ir", done, overlap)
+            pivot = pivot - np.einsum("kr,kr->r", overlap, overlap)
+            floor = np.einsum("ir,ir,ir->r", column, column, floors[: j + 1])
+        length = np.sqrt(np.maximum(pivot, floor))
+        if noise is not None:
+            rounding = np.abs(np.einsum("rik,kr->ir", noise[:, : j + 1, : j + 1], column))
+            length[length <= rounding.sum(axis=0)] = np.inf
+        column /= length
+    return result.transpose(2, 0, 1)
+
+
+def times(matrix: Floats, vector: Floats) -> Floats:
+    """matrix · vector for each replicate."""
+    return np.asarray(np.einsum("...ij,...j->...i", matrix, vector))
+
+
+def inner(left: Floats, right: Floats) -> Floats:
+    """Dot products along a short last axis."""
+    return np.asarray(np.einsum("...i,...i->...", left, right))

@@ -1,0 +1,92 @@
+"""A least-squares problem as the solver reads it: by column, a cache-sized run of rows at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fitgate_base.arrays import Floats, Ints
+
+_NUMBERS_PER_RUN = 1 << 16
+_FEWEST_ROWS = 2048
+# OpenBLAS splits longer dot products among threads, which changes their last bits.
+_MOST_ROWS = 8192
+
+
+@dataclass(eq=False)
+class Batch:
+    """Arrays that lead with the replicate axis, which has length 1 where they never vary."""
+
+    def take(self, which: Ints) -> Self:
+        varying: dict[str, Any] = {
+            field.name: array[which]
+            for field in fields(self)
+            if isinstance(array := getattr(self, field.name), np.ndarray) and len(array) > 1
+        }
+        return replace(self, **varying)
+
+    def put(self, which: Ints, part: Self, size: int) -> Self:
+        """A copy, of `size` replicates, in which those at `which` come from `part`."""
+        if len(which) == size:
+            return part
+        merged = {}
+        for field in fields(self):
+            array = getattr(self, field.name)
+            merged[field.name] = np.broadcast_to(array, (size, *array.shape[1:])).copy()
+            merged[field.name][which] = getattr(part, field.name)
+        return replace(self, **merged)
+
+
+@dataclass(eq=False)
+class Problem(Batch):
+    """Columns near the float limits are read divided by 2**exponent, which is exact."""
+
+    columns: Floats
+    """(replicates, p, n)"""
+    y: Floats
+    intercept: bool
+    weights: Floats | None = None
+    """The largest is near 1."""
+    x_exponent: Ints | None = None
+    y_exponent: Ints | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.y)
+
+    def runs(self) -> Iterator[slice]:
+        _, p, n = self.columns.shape
+        step = min(max(_NUMBERS_PER_RUN // (p + 1), _FEWEST_ROWS), _MOST_ROWS)
+        return (slice(start, start + step) for start in range(0, max(n, 1), step))
+
+    def read(self, rows: slice) -> tuple[Floats, Floats]:
+        x, y = self.columns[:, :, rows], self.y[:, rows]
+        if self.x_exponent is None or self.y_exponent is None:
+            return x, y
+        return np.ldexp(x, -self.x_exponent[:, :, None]), np.ldexp(y, -self.y_exponent[:, None])
+
+    def read_counted(self, rows: slice) -> tuple[Floats, Floats]:
+        """The same with rows of weight zero blanked, since they may be of any size."""
+        x, y = self.read(rows)
+        if self.weights is None or (counted := self.weights[:, rows] > 0).all():
+            return x, y
+        return np.where(counted[:, None], x, 0.0), np.where(counted, y, 0.0)
+
+    def root_weights(self, rows: slice) -> Floats | None:
+        return None if self.weights is None else np.sqrt(self.weights[:, rows])
+
+    def rescaled(self) -> "Problem":
+        """The same problem with every column's largest value near 1."""
+        x_peak: Any = 0.0
+        y_peak: Any = 0.0
+        for rows in self.runs():
+            x, y = self.read_counted(rows)
+            x_peak = np.maximum(x_peak, np.abs(x).max(axis=-1, initial=0.0))
+            y_peak = np.maximum(y_peak, np.abs(y).max(axis=-1, initial=0.0))
+        return replace(self, x_exponent=exponent(x_peak), y_exponent=exponent(y_peak))
+
+
+def exponent(values: Floats) -> Ints:
+    """The power of two just above each value; 0 for zero and for what is not finite."""
+    return np.frexp(values)[1].astype(np.intp)

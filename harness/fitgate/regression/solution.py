@@ -1,0 +1,55 @@
+"""What the solver finds, in the problem's scaled units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitgate.regression.moments import combine, inner
+from fitgate.regression.problem import Batch
+from fitgate_base.arrays import Flags, Floats
+
+
+@dataclass(eq=False)
+class Solution(Batch):
+    """The fit is y − y_shift = level + (x − x_shift)·slopes.
+
+    A mean is held as shift + offset, so it keeps its digits far from the origin. Without an
+    intercept, shifts, offsets and level are zero.
+    """
+
+    weight: Floats
+    """The sum of the weights."""
+    x_shift: Floats
+    x_offset: Floats
+    x_squares: Floats
+    """Each column's sum of squares about its shift."""
+    y_shift: Floats
+    y_offset: Floats
+    whitener: Floats
+    """Upper triangular T with T·Tᵀ = (XᵀWX)⁻¹, X centred. A dependent column's is zero."""
+    slopes: Floats
+    level: Floats
+    explained: Floats
+    unexplained: Floats
+    """The residual sum of squares."""
+    tail: Floats
+    """What level and slopes lost in rounding, where `polished`."""
+    polished: Flags
+
+    @property
+    def dependent(self) -> Flags:
+        return np.asarray(self.whitener.diagonal(axis1=1, axis2=2) == 0)
+
+    @property
+    def inverse_diagonal(self) -> Floats:
+        return inner(self.whitener, self.whitener)
+
+    def centred(self, x: Floats) -> Floats:
+        return (x - self.x_shift[:, :, None]) - self.x_offset[:, :, None]
+
+    def rise(self, x: Floats) -> Floats:
+        """Predictions, less y_shift."""
+        shifted = x - self.x_shift[:, :, None] if self.x_shift.any() else x
+        result = combine(self.slopes, shifted)
+        result += self.level[:, None]
+        return result

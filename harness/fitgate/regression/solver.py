@@ -1,0 +1,205 @@
+"""Least squares by repeated Cholesky steps. Each replicate takes only the steps it needs.
+
+One pass over the data settles a well-conditioned replicate. For the others, the columns are
+multiplied by the inverse factor found so far and the step is repeated on what is left of y, which
+is as accurate as QR (CholeskyQR2: Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). Those that
+would still lose digits are polished in double-double arithmetic.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fitgate.regression.moments import Moments, combine, dots, inner, moments, times, whitener
+from fitgate.regression.polish import polish
+from fitgate.regression.problem import Problem
+from fitgate.regression.solution import Solution
+from fitgate_base.arrays import Flags, Floats
+
+_EPSILON = float(np.finfo(float).eps)
+_MOST_INFLATION = 1e3
+"""One step loses about this factor of accuracy: a VIF, about the shift."""
+_LEAST_UNEXPLAINED = 1e-4
+"""Below this share of the terms it is subtracted from, a residual sum of squares is redone."""
+_SAFE_SQUARES = 1e-60, 1e60
+"""Within these, the fourth powers that inference takes neither overflow nor underflow."""
+_DEPENDENT = 2 * _EPSILON
+_MOST_ERROR = 1e-11
+_MOST_STEPS = 8
+_ROWS_PEEKED = 32
+_ALWAYS_SHIFTED = 20_000
+
+
+def solve(problem: Problem, *, polished: bool = True) -> tuple[Problem, Solution]:
+    """The problem as it was scaled, and its solution. Data that is not finite gives NaN."""
+    solution, settled, in_range = _first_step(problem)
+    if not in_range:
+        problem = problem.rescaled()
+        solution, settled, _ = _first_step(problem)
+    if settled.all():
+        return problem, solution
+    which = np.flatnonzero(~settled)
+    hard = problem.take(which)
+    better = _settle(hard, solution.take(which), _MOST_STEPS)
+    if polished and len(doubtful := np.flatnonzero(_loses_digits(better))):
+        best = polish(hard.take(doubtful), better.take(doubtful))
+        better = better.put(doubtful, best, hard.size)
+    return problem, solution.put(which, better, problem.size)
+
+
+def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
+    shifts = _first_shifts(problem)
+    sums: Any = None
+    for rows in problem.runs():
+        x, y = problem.read_counted(rows)
+        if shifts:
+            x, y = x - shifts[0][:, :, None], y - shifts[1][:, None]
+        sums = moments(x, y, problem.root_weights(rows)).plus(sums)
+    solution, settled = _step(sums, problem.intercept)
+    if shifts:
+        solution.x_shift, solution.y_shift = shifts
+    squares = np.concatenate((solution.x_squares.ravel(), sums.yy))
+    return solution, settled, _SAFE_SQUARES[0] < squares.min() and squares.max() < _SAFE_SQUARES[1]
+
+
+def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
+    """A row to measure from. A large block that looks centred is spared the subtraction."""
+    if not problem.intercept or not problem.y.size:
+        return None
+    if problem.weights is not None:
+        heaviest = problem.weights.argmax(axis=1)[:, None]
+        x = np.take_along_axis(problem.columns, heaviest[:, None], axis=2)
+        y = np.take_along_axis(problem.y, heaviest, axis=1)
+        problem = replace(problem, columns=x, y=y)
+    elif problem.columns.size + problem.y.size > _ALWAYS_SHIFTED:
+        sample = np.vstack((problem.columns[0, :, :_ROWS_PEEKED], problem.y[0, :_ROWS_PEEKED]))
+        if (np.abs(sample[:, 0]) < 2 * np.ptp(sample, axis=1)).all():
+            return None
+    x, y = problem.read(slice(1))
+    return x[:, :, 0].copy(), y[:, 0].copy()
+
+
+def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[Solution, Flags]:
+    """Solve the normal equations, and say where that was accurate enough."""
+    weight, x_sum, y_sum, xx, xy, yy = sums
+    squares = xx.diagonal(axis1=1, axis2=2)
+    x_shift, y_shift = np.zeros(x_sum.shape), np.zeros(y_sum.shape)
+    x_mean, y_mean, total = x_shift, y_shift, yy
+    if intercept:
+        x_mean, y_mean = x_sum / weight[:, None], y_sum / weight
+        xx = xx - x_sum[:, :, None] * x_mean[:, None]
+        xy = xy - x_sum * y_mean[:, None]
+        total = yy - y_sum * y_mean
+    factor = whitener(xx, squares, noise)
+    effects = times(factor.mT, xy)
+    slopes = times(factor, effects)
+    explained = inner(effects, effects)
+    solution = Solution(
+        weight=weight,
+        x_shift=x_shift,
+        x_offset=x_mean,
+        x_squares=squares,
+        y_shift=y_shift,
+        y_offset=y_mean,
+        whitener=factor,
+        slopes=slopes,
+        level=y_mean - inner(x_mean, slopes),
+        explained=explained,
+        unexplained=total - explained,
+        tail=np.zeros((len(yy), xy.shape[1] + 1)),
+        polished=np.zeros(len(yy), dtype=bool),
+    )
+    inflated = inner(solution.inverse_diagonal, squares) > _MOST_INFLATION + xy.shape[1]
+    cancelled = solution.unexplained < _LEAST_UNEXPLAINED * (yy + inner(slopes * slopes, squares))
+    unsettled = inflated | cancelled
+    if noise is None:
+        # A constant column makes NaN from finite data; a later step will name it.
+        unsettled |= np.isnan(explained) & np.isfinite(yy + squares.sum(axis=1))
+    return solution, ~unsettled
+
+
+def _settle(problem: Problem, guess: Solution, steps: int) -> Solution:
+    solution, settled = _next_step(problem, guess)
+    if settled.all() or steps == 1:
+        return solution
+    which = np.flatnonzero(~settled)
+    better = _settle(problem.take(which), solution.take(which), steps - 1)
+    return solution.put(which, better, problem.size)
+
+
+def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
+    """Regress the guess's residuals on the columns that it made nearly orthonormal."""
+    x_shift, y_shift = guess.x_shift + guess.x_offset, guess.y_shift + guess.y_offset
+    factor, slopes = _usable(guess)
+    plain: Any = None
+    whitened: Any = None
+    for rows in problem.runs():
+        x, y = problem.read_counted(rows)
+        x, y, roots = x - x_shift[:, :, None], y - y_shift[:, None], problem.root_weights(rows)
+        basis = factor.mT @ x
+        whitened = moments(basis, y - combine(slopes, x), roots).plus(whitened)
+        plain = _column_sums(x, y, basis, roots).plus(plain)
+    sizes = np.sqrt(plain.xx + plain.weight[:, None] * x_shift**2)
+    step, settled = _step(whitened, problem.intercept, _DEPENDENT * sizes[:, :, None] * factor)
+    x_mean = plain.x / plain.weight[:, None] * problem.intercept
+    y_mean = plain.y / plain.weight * problem.intercept
+    effects = times(step.whitener.mT, plain.xy - step.x_offset * plain.y[:, None])
+    varies = plain.yy > 0
+    slopes = (slopes + times(factor, step.slopes)) * varies[:, None]
+    solution = replace(
+        step,
+        x_shift=x_shift,
+        x_offset=x_mean,
+        x_squares=plain.xx,
+        y_shift=y_shift,
+        y_offset=y_mean,
+        whitener=factor @ step.whitener,
+        slopes=slopes,
+        level=y_mean - inner(x_mean, slopes),
+        explained=inner(effects, effects),
+        unexplained=np.maximum(step.unexplained, 0.0) * varies,
+    )
+    # Residuals that are all rounding never settle; polishing takes over from there.
+    at_rounding = whitened.yy < 1e-24 * _term_squares(solution)
+    orthonormal = inner(step.inverse_diagonal, step.x_squares) <= _MOST_INFLATION + slopes.shape[1]
+    centred = plain.y * y_mean <= 0.99 * plain.yy
+    return solution, (settled | (orthonormal & (at_rounding | ~varies))) & centred
+
+
+def _usable(guess: Solution) -> tuple[Floats, Floats]:
+    """The guess's factor and slopes, or a fresh start where a constant column spoilt them."""
+    sound = np.isfinite(guess.whitener).all(axis=(1, 2))
+    if sound.all():
+        return guess.whitener, guess.slopes
+    identity = np.eye(guess.slopes.shape[1])
+    factor = np.where(sound[:, None, None], guess.whitener, identity)
+    return factor, np.where(sound[:, None], guess.slopes, 0.0)
+
+
+def _column_sums(x: Floats, y: Floats, basis: Floats, roots: Floats | None) -> Moments:
+    """Moments of x and y, but `xx` is the diagonal alone and `xy` is the basis times y."""
+    weights = np.ones((1, y.shape[1])) if roots is None else roots * roots
+    wx, wy = (x, y) if roots is None else (x * weights[:, None], y * weights)
+    sums = weights.sum(axis=1), dots(x, weights), np.vecdot(y, weights)
+    return Moments(*sums, np.vecdot(wx, x), dots(basis, wy), np.vecdot(wy, y))
+
+
+def _term_squares(solution: Solution) -> Floats:
+    """The squared size of the terms that cancel to leave the residuals."""
+    terms = inner(solution.slopes**2, solution.x_squares)
+    return terms + solution.explained + solution.unexplained
+
+
+def _loses_digits(solution: Solution) -> Flags:
+    """Where the usual error bounds for QR allow too much, in a slope or in the residuals."""
+    inverse = solution.inverse_diagonal
+    inflation = inner(inverse, solution.x_squares)
+    terms = _term_squares(solution)
+    allowed = (_MOST_ERROR / _EPSILON) ** 2
+    slope_error = inverse * (terms + inflation * solution.unexplained)[:, None]
+    return np.asarray(
+        (inflation > allowed)
+        | (terms > allowed * solution.unexplained)
+        | (slope_error > allowed * solution.slopes**2).any(axis=1)
+    )
