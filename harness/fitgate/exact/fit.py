@@ -1,0 +1,231 @@
+"""Every quantity of one data set under one set of conventions. Each is a method of its name."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from fitgate.design import Cov, Design
+from fitgate.exact import tails
+from fitgate.exact.conventions import Conventions
+from fitgate.exact.metrics import ErrorSums, error_sums
+from fitgate.exact.residual_tests import ResidualTests
+from fitgate.exact.robust import Sandwich
+from fitgate.exact.rounding import exact, quotient, root, root_digits, root_of_ratio, rounded
+from fitgate.exact.system import System
+from fitgate_base.arrays import Floats
+
+
+class Solved(System):
+    """A system, with the costly results that hold under every convention."""
+
+    @cached_property
+    def sandwich(self) -> Sandwich:
+        return Sandwich(self)
+
+    @cached_property
+    def tests(self) -> ResidualTests:
+        return ResidualTests(self)
+
+    @cached_property
+    def test_errors(self) -> ErrorSums | None:
+        X, y = self.design.X_test, self.design.y_test
+        assert X is not None and y is not None
+        sums = error_sums(y[0], y[0])
+        if sums is None or not np.isfinite(X).all():
+            return None
+        squared = absolute = Fraction()
+        denominator = self.solution.denominator
+        for misses, exponent in self.misses(X[0], y[0]):
+            squared += exact(int(misses @ misses), denominator**2, 2 * exponent)
+            absolute += exact(np.abs(misses).sum(), denominator, exponent)
+        return replace(sums, squared=squared, absolute=absolute)
+
+
+class Fit:
+    def __init__(self, system: Solved, conventions: Conventions) -> None:
+        self._system = system
+        self._conventions = conventions
+        self._design: Design = system.design
+        self._robust = self._design.cov != Cov.CLASSICAL
+
+    def nobs(self) -> int:
+        return self._design.n if self._conventions.count_zero_weights else self._system.used
+
+    def df_model(self) -> int:
+        return self._system.k - self._design.intercept
+
+    def df_resid(self) -> int:
+        return self.nobs() - self._system.k
+
+    def coef(self) -> list[float]:
+        return [rounded(coef) for coef in self._system.coef]
+
+    def sse(self) -> float:
+        return rounded(self._system.sse)
+
+    def mse(self) -> float:
+        return rounded(self._mean(self._system.sse))
+
+    def rmse(self) -> float:
+        return root(self._mean(self._system.sse))
+
+    def mae(self) -> float:
+        return rounded(self._mean(self._system.absolute_error))
+
+    def _mean(self, total: Fraction) -> Fraction:
+        return total / (
+            self.nobs() if self._conventions.rmse_per_row else self._system.total_weight
+        )
+
+    def sigma(self) -> float:
+        return root(quotient(self._system.sse, self.df_resid()))
+
+    def r2(self) -> float:
+        total = self._system.sum_of_squares(-1, self._centred)
+        return rounded(quotient(total - self._system.sse, total))
+
+    def adj_r2(self) -> float:
+        total = self._system.sum_of_squares(-1, self._centred) * self.df_resid()
+        return rounded(quotient(total - self._system.sse * (self.nobs() - self._centred), total))
+
+    @property
+    def _centred(self) -> bool:
+        return self._design.intercept or self._conventions.centred_r2
+
+    def vif(self) -> list[float]:
+        system, intercept = self._system, self._design.intercept
+        return [
+            rounded(system.sum_of_squares(column, intercept) * inverse) if column else math.nan
+            for column, inverse in enumerate(system.inverse_diagonal, system.terms.start)
+        ]
+
+    @cached_property
+    def _clusters(self) -> int:
+        groups, weights = self._design.groups, self._design.weights
+        assert groups is not None
+        every_row = weights is None or self._conventions.count_zero_weights
+        return len(np.unique(groups if every_row else groups[weights != 0]))
+
+    @property
+    def _df_tests(self) -> float:
+        if self._robust and self._conventions.normal_robust:
+            return math.inf
+        return self._clusters - 1 if self._design.cov == Cov.CLUSTER else self.df_resid()
+
+    @cached_property
+    def _scale(self) -> Fraction | None:
+        """What multiplies (XᵀWX)⁻¹, or the sandwich, to give the covariance."""
+        n, df = self.nobs(), self.df_resid()
+        if not df:
+            return None
+        match self._design.cov:
+            case Cov.CLASSICAL:
+                return self._system.sse / df
+            case Cov.HC1:
+                return Fraction(n, df)
+            case Cov.CLUSTER:
+                return quotient(self._clusters * (n - 1), (self._clusters - 1) * df)
+        return Fraction(1)
+
+    @cached_property
+    def _estimates(self) -> list[tuple[Fraction, Fraction]] | None:
+        """Each coefficient with its variance."""
+        system, scale = self._system, self._scale
+        if scale is None:
+            return None
+        shares = system.sandwich.variances if self._robust else system.inverse_diagonal
+        if shares is None:
+            return None
+        return [(coef, scale * share) for coef, share in zip(system.coef, shares, strict=True)]
+
+    def se(self) -> list[float] | float:
+        if self._estimates is None:
+            return math.nan
+        return [root(variance) for _, variance in self._estimates]
+
+    def t(self) -> list[float] | float:
+        if self._estimates is None:
+            return math.nan
+        return [_t_statistic(coef, variance) for coef, variance in self._estimates]
+
+    def p(self) -> Floats | float:
+        if self._estimates is None:
+            return math.nan
+        return tails.two_sided_t(np.array(self.t()), self._df_tests)
+
+    def ci_low(self) -> list[float] | float:
+        return self._interval_end(-1)
+
+    def ci_high(self) -> list[float] | float:
+        return self._interval_end(1)
+
+    def _interval_end(self, side: int) -> list[float] | float:
+        if self._estimates is None:
+            return math.nan
+        reach = side * Fraction(tails.critical_t(self._df_tests))
+        ends = []
+        for coef, variance in self._estimates:
+            digits, exponent = root_digits(variance.numerator, variance.denominator)
+            ends.append(rounded(coef + reach * exact(digits, 1, exponent)))
+        return ends
+
+    @cached_property
+    def _f_and_root(self) -> tuple[float, float]:
+        system, scale, slopes = self._system, self._scale, self.df_model()
+        if scale is None or not slopes:
+            return math.nan, math.nan
+        if self._robust:
+            explained = system.sandwich.wald
+        else:
+            explained = system.sum_of_squares(-1, self._design.intercept) - system.sse
+        if explained and not scale:
+            return math.inf, math.inf
+        f = None if explained is None else quotient(explained, slopes * scale)
+        return rounded(f), root(f)
+
+    def f(self) -> float:
+        return self._f_and_root[0]
+
+    def f_p(self) -> float:
+        if math.isnan(self.f()):
+            return math.nan
+        return tails.f_tail(*self._f_and_root, self.df_model(), self._df_tests)
+
+    def breusch_pagan_p(self) -> float:
+        return self._system.tests.breusch_pagan_p()
+
+    def white_p(self) -> float:
+        return self._system.tests.white_p()
+
+    def jarque_bera_p(self) -> float:
+        return self._system.tests.jarque_bera_p()
+
+    def durbin_watson(self) -> float:
+        return self._system.tests.durbin_watson()
+
+    def predictions(self) -> Floats:
+        assert self._design.X_test is not None
+        return self._system.predict(self._design.X_test[0])
+
+    def test_r2(self) -> float:
+        return self._test_score("r2")
+
+    def test_rmse(self) -> float:
+        return self._test_score("rmse")
+
+    def test_mae(self) -> float:
+        return self._test_score("mae")
+
+    def _test_score(self, metric: str) -> float:
+        errors = self._system.test_errors
+        return math.nan if errors is None else errors.metric(metric)
+
+
+def _t_statistic(coef: Fraction, variance: Fraction) -> float:
+    size = root_of_ratio(
+        coef.numerator**2 * variance.denominator, coef.denominator**2 * variance.numerator
+    )
+    return -size if coef.numerator < 0 else size

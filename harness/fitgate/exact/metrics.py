@@ -1,0 +1,74 @@
+"""Scores of predictions against the truth, rounded once."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from fitgate.exact.columns import Columns, ones
+from fitgate.exact.rounding import exact, quotient, root, rounded
+from fitgate.quantities import METRICS
+from fitgate_base.arrays import Floats
+from fitgate_base.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class ErrorSums:
+    """All that the metrics need."""
+
+    n: int
+    squared: Fraction
+    absolute: Fraction
+    about_mean: Fraction
+    """The truth's sum of squares."""
+
+    def metric(self, name: str) -> float:
+        match name:
+            case "sse":
+                return rounded(self.squared)
+            case "mse":
+                return rounded(quotient(self.squared, self.n))
+            case "rmse":
+                return root(quotient(self.squared, self.n))
+            case "mae":
+                return rounded(quotient(self.absolute, self.n))
+        return rounded(quotient(self.about_mean - self.squared, self.about_mean))
+
+
+def score(name: str, y_true: Floats, y_pred: Floats) -> Floats:
+    """One of METRICS over the last axis. NaN where a value is not finite.
+
+    >>> score("r2", np.array([[0.0, 2, 4]]), np.array([[1.0, 2, 3]]))
+    array([0.75])
+    """
+    if name not in METRICS:
+        raise InputError(unknown("metric", name, METRICS))
+    truth, predicted = np.asarray(y_true, np.float64), np.asarray(y_pred, np.float64)
+    if truth.shape[-1] != predicted.shape[-1]:
+        raise InputError(f"{truth.shape[-1]} true values but {predicted.shape[-1]} predictions")
+    truth, predicted = np.broadcast_arrays(truth, predicted)
+    scores = np.empty(truth.shape[:-1])
+    for index in np.ndindex(scores.shape):
+        sums = error_sums(truth[index], predicted[index])
+        scores[index] = math.nan if sums is None else sums.metric(name)
+    return scores
+
+
+def error_sums(truth: Floats, predicted: Floats) -> ErrorSums | None:
+    n = len(truth)
+    columns = Columns(ones(n), np.where(truth < predicted, -1.0, 1.0), truth, predicted)
+    if not columns.finite:
+        return None
+    gram, units = columns.gram(), columns.units
+    one, sign, y, guess = range(4)
+
+    def total(a: int, b: int) -> Fraction:
+        return exact(gram[a, b], 1, units[a] + units[b])
+
+    return ErrorSums(
+        n,
+        squared=total(y, y) - 2 * total(y, guess) + total(guess, guess),
+        absolute=total(sign, y) - total(sign, guess),
+        about_mean=total(y, y) - total(one, y) ** 2 / max(n, 1),
+    )

@@ -1,0 +1,96 @@
+"""Tests on √w·e, over the rows that have weight, in their order."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from fitgate.exact.columns import Columns, ones
+from fitgate.exact.rounding import Integers, bit_lengths, integers, leading, nearest, rounded
+from fitgate.exact.solvers import quadratic_form, solver_for
+from fitgate.exact.system import KEPT_BITS, System
+from fitgate.exact.tails import chi_square_tail
+from fitgate_base.arrays import Flags, Ints
+
+_WORKING_BITS = 90
+
+
+class ResidualTests:
+    """All of them ignore the residuals' scale, so units are dropped."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        weights = system.design.weights
+        self._kept: Flags | slice = slice(None) if weights is None else weights[0] > 0
+        self._n = system.used
+
+    def _squares(self) -> Integers:
+        system = self._system
+        return integers(system.integer_weights * system.residuals.values**2)[self._kept]
+
+    @cached_property
+    def _residuals(self) -> Integers:
+        residuals = self._system.residuals.values[self._kept]
+        if self._system.weights is None:
+            return residuals
+        # So many places that unequal roots differ in at least _WORKING_BITS of them.
+        squares = self._squares()
+        places = max(bit_lengths(squares)) // 2 + _WORKING_BITS
+        roots = integers([math.isqrt(square << 2 * places) for square in squares])
+        return np.where(residuals < 0, -roots, roots)
+
+    def _deviations(self, values: Integers) -> Integers | None:
+        """From the mean, in a unit of their own. None if the values are all the same."""
+        spread = values.max() - values.min()
+        blur = np.abs(values).max() >> (KEPT_BITS - 8) if self._system.residuals.trimmed else 0
+        if spread <= blur:
+            return None
+        return leading(values * self._n - values.sum(), _WORKING_BITS)
+
+    def durbin_watson(self) -> float:
+        steps, total = np.diff(self._residuals), self._residuals @ self._residuals
+        return nearest(steps @ steps, total) if total else math.nan
+
+    def jarque_bera_p(self) -> float:
+        deviations = self._deviations(self._residuals)
+        if deviations is None:
+            return math.nan
+        n, squares = self._n, deviations * deviations
+        second, third, fourth = squares.sum(), squares @ deviations, squares @ squares
+        squared_skew, kurtosis = Fraction(n * third**2, second**3), Fraction(n * fourth, second**2)
+        return math.exp(-rounded(n * (squared_skew + (kurtosis - 3) ** 2 / 4) / 12))
+
+    def breusch_pagan_p(self) -> float:
+        predictors = np.arange(self._system.columns.count - 1)
+        return self._auxiliary_p(np.zeros_like(predictors), predictors)
+
+    def white_p(self) -> float:
+        return self._auxiliary_p(*np.triu_indices(self._system.columns.count - 1))
+
+    @cached_property
+    def _auxiliary_columns(self) -> Columns | None:
+        """A constant, the predictors, and the centred squares as the sum of two columns."""
+        deviations = self._deviations(self._squares())
+        if deviations is None:
+            return None
+        high, low = deviations >> _WORKING_BITS // 2, deviations % (1 << _WORKING_BITS // 2)
+        halves = np.ldexp(high.astype(np.float64), _WORKING_BITS // 2), low.astype(np.float64)
+        return Columns(ones(self._n), self._system.design.X[0][self._kept], *halves)
+
+    def _auxiliary_p(self, first: Ints, second: Ints) -> float:
+        """From n·R² of the squares on the products of columns first[j] and second[j]."""
+        columns = self._auxiliary_columns
+        if columns is None:
+            return math.nan
+        halves = [columns.count - 2, columns.count - 1]
+        gram = columns.gram_of_products(np.append(first, [0, 0]), np.append(second, halves))
+        solver = solver_for(gram[:-2, :-2])
+        rank = len(solver.independent)
+        if not 1 < rank < self._n:
+            return math.nan
+        joined, _ = columns.common_unit([0] * halves[0] + [1, 1], [0] * columns.count)
+        crossed = gram[:, -2:] @ joined[-2:]
+        explained, below = quadratic_form(solver, crossed[:-2])
+        total = crossed[-2:] @ joined[-2:]
+        return chi_square_tail(nearest(self._n * explained, below * total), rank - 1)

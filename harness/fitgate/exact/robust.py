@@ -1,0 +1,128 @@
+"""Sandwich covariances: A⁻¹·M·A⁻¹, with A = XᵀWX and M the "meat"."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from fitgate.design import Cov
+from fitgate.exact.columns import MANTISSA_BITS, WIDEST_FOR_LIMBS, Columns
+from fitgate.exact.rounding import Integers, bit_lengths, exact, integers
+from fitgate.exact.solvers import INVERSE_BITS, quadratic_form, solver_for
+from fitgate.exact.system import System
+
+_LEVERAGE_POWER = {Cov.HC2: 1, Cov.HC3: 2}
+_DOUBT_BITS = INVERSE_BITS - 80
+"""A result that cancels by more bits than this is worked out again without the rounded inverse."""
+_FACTOR_BITS = 64
+
+
+class Sandwich:
+    """Without the corrections for small samples, which depend on conventions."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    @cached_property
+    def _meat(self) -> tuple[Integers, Fraction] | None:
+        """M over all the system's columns, and its unit apart from theirs and the weights'."""
+        system = self._system
+        if system.design.cov == Cov.CLUSTER:
+            scores = _cluster_scores(system)
+            unit = exact(1, system.solution.denominator, system.columns.units[-1])
+            return scores.T @ scores, unit**2
+        factors = (system.integer_weights * system.residuals.values) ** 2
+        unit = system.residuals.unit**2
+        if power := _LEVERAGE_POWER.get(system.design.cov):
+            if (inflation := _inflations(system)) is None:
+                return None
+            factors, unit = factors * inflation**power, unit / (1 << _FACTOR_BITS * power)
+        meat, exponent = _weighted_gram(system.columns, factors)
+        return meat, unit * exact(1, 1, exponent)
+
+    @cached_property
+    def variances(self) -> list[Fraction] | None:
+        if self._meat is None:
+            return None
+        system = self._system
+        meat, unit = self._meat[0][system.terms, system.terms], self._meat[1]
+        sizes = system.gram.diagonal()[system.terms]
+        noise = sum(map(Fraction, meat.diagonal(), sizes), Fraction()) / (1 << 2 * _DOUBT_BITS)
+        inverse, denominator = system.solver.inverse
+        variances = []
+        for j, row in enumerate(inverse):
+            variance = Fraction(row @ meat @ row, denominator**2)
+            if variance * sizes[j] < noise:
+                row, below = system.solver.solve(np.eye(system.k, dtype=object)[j])
+                variance = Fraction(row @ meat @ row, below**2)
+            variances.append(variance * unit * exact(1, 1, -2 * system.term_units[j]))
+        return variances
+
+    @cached_property
+    def wald(self) -> Fraction | None:
+        """The χ² statistic that all slopes are zero. None if their covariance is singular.
+
+        With the predictors centred it is gᵀ·M⁻¹·g for g = XᵀWy, so A need not be inverted.
+        """
+        if self._meat is None:
+            return None
+        system, (meat, unit) = self._system, self._meat
+        gram = system.gram
+        if system.design.intercept:
+            # Column j becomes total·xⱼ − sumⱼ·1. The factor `total` cancels in the statistic.
+            total, sums = gram[0, 0], gram[0]
+            gram = gram * total - sums[:, None] * gram[0]
+            meat = meat * total - sums[:, None] * meat[0]
+            meat = meat * total - meat[:, :1] * sums
+        solver = solver_for(meat[1:-1, 1:-1])
+        if len(solver.independent) < len(meat) - 2:
+            return None
+        return exact(*quadratic_form(solver, gram[1:-1, -1]), 2 * system.columns.units[-1]) / unit
+
+
+def _cluster_scores(system: System) -> Integers:
+    """Σw·e·x in each cluster. These sums cancel, so nothing is rounded."""
+    assert system.design.groups is not None
+    labels, codes = np.unique(system.design.groups[0], return_inverse=True)
+    scores = np.zeros((len(labels), system.columns.count), dtype=object)
+    for rows, residuals in system.exact_residuals():
+        terms = system.columns.integers(rows)[system.terms]
+        shares = terms * (system.integer_weights[rows] * residuals)
+        np.add.at(scores[:, system.terms], codes[rows], shares.T)
+    return scores
+
+
+def _inflations(system: System) -> Integers | None:
+    """2^_FACTOR_BITS / (1 − leverage) for each row. None if some leverage is 1."""
+    inverse, denominator = system.solver.inverse
+    inflations = []
+    for rows in system.columns.chunks():
+        X, weights = system.columns.integers(rows)[system.terms].T, system.integer_weights[rows]
+        slacks = denominator - weights * ((X @ inverse) * X).sum(axis=1)
+        for x, weight, slack in zip(X, weights, slacks, strict=True):
+            whole = denominator
+            if slack << _DOUBT_BITS < whole:
+                solution, whole = system.solver.solve(x)
+                slack = whole - weight * (x @ solution)
+            if not slack:
+                return None
+            inflations.append((whole << _FACTOR_BITS) // slack)
+    return integers(inflations)
+
+
+def _weighted_gram(columns: Columns, factors: Integers) -> tuple[Integers, int]:
+    """Σ factor·a·b and its power of two, with each factor rounded to a float's precision.
+
+    The terms are all positive semi-definite, so every quadratic form keeps that precision, and
+    the rank is untouched, however ill-conditioned the columns.
+    """
+    lengths = [length for length in bit_lengths(factors) if length] or [0]
+    shift = max(0, min(lengths) - _FACTOR_BITS)
+    factors = factors >> shift
+    if max(lengths) - min(lengths) + MANTISSA_BITS < WIDEST_FOR_LIMBS:
+        weights = Columns(factors.astype(np.float64))
+        return columns.gram(weights), shift + weights.units[0]
+    total = np.zeros((columns.count, columns.count), dtype=object)
+    for rows in columns.chunks():
+        total += (columns.integers(rows) * factors[rows]) @ columns.integers(rows).T
+    return total, shift

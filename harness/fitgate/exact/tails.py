@@ -1,0 +1,46 @@
+"""Tail probabilities from SciPy, carried on to statistics whose squares are beyond floats.
+
+An infinite df gives the limiting distribution: the normal for t, and χ² for F.
+"""
+
+import math
+
+import numpy as np
+
+from fitgate_base.arrays import Floats
+
+_FAR = 1e50
+"""From here on, the tail of t or √F is a power law to the last digit."""
+
+
+def two_sided_t(t: Floats, df: float) -> Floats:
+    from scipy import special
+
+    size = np.abs(t)
+    if math.isinf(df):
+        return 2 * special.ndtr(-size)
+    tail: Floats = 2 * special.stdtr(df, -np.minimum(size, _FAR))
+    return tail * (_FAR / np.maximum(size, _FAR)) ** df
+
+
+def critical_t(df: float) -> float:
+    """For a 95% interval."""
+    from scipy import special
+
+    return float(-special.ndtri(0.025) if math.isinf(df) else -special.stdtrit(df, 0.025))
+
+
+def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
+    from scipy import special
+
+    if math.isinf(df):
+        return chi_square_tail(slopes * f, slopes)
+    if root_f > _FAR:
+        return float(special.fdtrc(slopes, df, _FAR**2) * (_FAR / root_f) ** df)
+    return float(special.fdtrc(slopes, df, f))
+
+
+def chi_square_tail(statistic: float, df: int) -> float:
+    from scipy import special
+
+    return float(special.chdtrc(df, statistic))
