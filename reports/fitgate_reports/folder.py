@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fitgate_base.errors import InputError
-from fitgate_reports import counterexamples, json_report, junit, markdown
+from fitgate_reports import counterexamples, json_report, junit, markdown, page
 from fitgate_reports.files import check_writable, write_atomically
 from fitgate_reports.report import Report
 from fitgate_reports.text import SIGNATURE
@@ -17,6 +17,7 @@ FORMATS: dict[str, Callable[[Report, Path], str]] = {
     json_report.NAME: json_report.render,
     "junit.xml": junit.render,
     "report.md": markdown.render,
+    "report.html": page.render,
 }
 """Each format carries SIGNATURE within its first few lines."""
 

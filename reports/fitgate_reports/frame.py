@@ -8,7 +8,7 @@ import pandas as pd
 from fitgate_reports.findings import without_cell
 from fitgate_reports.report import Report
 from fitgate_reports.results import CheckResult, Figure
-from fitgate_reports.text import figure_id
+from fitgate_reports.text import figure_id, printable
 
 _BEFORE_KEYS = ["id", "scenario", "kind", "expression"]
 _AFTER_KEYS = ["status", "value", "low", "high", "replicates", "known", "cause", "message"]
@@ -22,7 +22,15 @@ def to_frame(report: Report) -> pd.DataFrame:
     ]
     names = _column_names(list(dict.fromkeys(key for _, cell in pairs for key in cell)))
     rows = [row | {names[key]: value for key, value in cell.items()} for row, cell in pairs]
-    return pd.DataFrame(rows, columns=[*_BEFORE_KEYS, *names.values(), *_AFTER_KEYS])
+    columns = [*_BEFORE_KEYS, *names.values(), *_AFTER_KEYS]
+    return pd.DataFrame(
+        {printable(name): [_held(row.get(name)) for row in rows] for name in columns}
+    )
+
+
+def _held(value: object) -> object:
+    """Text columns are UTF-8, which cannot hold a lone surrogate."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _column_names(keys: list[str]) -> dict[str, str]:

@@ -1,0 +1,98 @@
+"""Where values fall along an axis, and how the axis is labelled."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
+
+from fitgate_reports.text import number, setting, shorten
+
+_MARGIN = 0.06
+_LONGEST_TICK = 7
+_CHARACTERS_ACROSS = 48
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps the values it was made for into 0…1, with a margin."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Iterable[float]) -> "Scale":
+        finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
+        return cls(min(finite), max(finite))
+
+    def __call__(self, value: float) -> float:
+        if self.low == self.high:
+            return 0.5 if value == self.low else math.copysign(math.inf, float(value) - self.low)
+        # Halving keeps the width of a range such as ±1e308 finite.
+        shrink = 0.5 if math.isinf(self.high - self.low) else 1.0
+        low, high = self.low * shrink, self.high * shrink
+        return _MARGIN + (1 - 2 * _MARGIN) * ((float(value) * shrink - low) / (high - low))
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    scale: Scale
+    ticks: list[tuple[float, str]]
+    """A place in 0…1, and the text there."""
+
+
+def linear(label: str, values: Iterable[float]) -> Axis:
+    scale = Scale.around(values)
+    if scale.low == scale.high:
+        return Axis(label, scale, [(0.5, number(scale.low, 3))])
+    with localcontext(Context(prec=40)):
+        ticks = _round_values(Decimal(scale.low), Decimal(scale.high))
+        origin = Decimal(0)
+        crowded = max(len(_spell(tick)) for tick in ticks) > _LONGEST_TICK
+        if crowded and abs(ticks[0]) > 100 * (ticks[-1] - ticks[0]):
+            # Timestamps differ only in their last digits, so count from a round one.
+            origin = min(ticks, key=lambda tick: len(tick.normalize().as_tuple().digits))
+            label = f"{shorten(label, 16)} {'−' if origin > 0 else '+'} {_spell(abs(origin))}"
+        return Axis(label, scale, [(scale(float(tick)), _spell(tick - origin)) for tick in ticks])
+
+
+def swept(label: str, values: Sequence[object]) -> tuple[Axis, list[float]]:
+    """An axis for swept values, and where each lies on it.
+
+    Names, and numbers that would bunch up or double back, are spaced evenly as written.
+    """
+    numbers = [float(value) for value in values if is_number(value)]  # type: ignore[arg-type]
+    if len(numbers) == len(values) and _spread_well(numbers):
+        return linear(label, numbers), numbers
+    places = [float(index) for index in range(len(values))]
+    scale = Scale(-0.25, len(values) - 0.75)
+    texts = [number(value) if isinstance(value, float) else setting(value) for value in values]
+    longest = min(max(map(len, texts), default=1), max(_CHARACTERS_ACROSS // len(texts or [0]), 9))
+    every = math.ceil(len(texts) * (longest + 1) / (_CHARACTERS_ACROSS + 6)) or 1
+    ticks = [(scale(at), shorten(text, longest)) for at, text in zip(places, texts, strict=True)]
+    return Axis(label, scale, ticks[::every]), places
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e308
+
+
+def _spread_well(numbers: list[float]) -> bool:
+    gaps = [after - before for before, after in itertools.pairwise(numbers)]
+    return len(gaps) > 1 and min(gaps) > 0 and max(gaps) <= 10 * min(gaps)
+
+
+def _round_values(low: Decimal, high: Decimal) -> list[Decimal]:
+    rough = (high - low) / 5
+    steps = (Decimal(size).scaleb(rough.adjusted()) for size in (1, 2, 5, 10))
+    step = next(step for step in steps if step >= rough)
+    slack = (high - low) / 25
+    first, last = math.ceil((low - slack) / step), math.floor((high + slack) / step)
+    return [step * count for count in range(first, last + 1) if math.isfinite(step * count)]
+
+
+def _spell(tick: Decimal) -> str:
+    tick = tick.normalize()
+    plain, scientific = f"{tick:f}", f"{tick:e}".replace("e+", "e")
+    return plain if len(plain) <= max(6, len(scientific)) else scientific
