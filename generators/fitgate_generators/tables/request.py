@@ -1,6 +1,6 @@
 """Which columns to read, and what they are for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
 
@@ -20,7 +20,7 @@ class ColumnRequest:
     labels: tuple[str, ...] = ()
     """Those used only as categories or clusters, so that any text will do."""
     optional: tuple[str, ...] = ()
-    """Read if present."""
+    """Read if present under exactly this name."""
     everything: bool = False
     """Also read every other column that has a name."""
 
@@ -28,8 +28,3 @@ class ColumnRequest:
         if name in self.numbers:
             return Role.NUMBER
         return Role.LABEL if name in self.labels else Role.EITHER
-
-    def not_needing(self, name: str) -> "ColumnRequest":
-        """The same request, where `name` need not exist."""
-        names = tuple(other for other in self.names if other != name)
-        return replace(self, names=names, optional=(*self.optional, name))

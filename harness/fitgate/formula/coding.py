@@ -56,7 +56,8 @@ def _new_margins(term: Term, levels: Levels, spanned: set[frozenset[Factor]]) ->
     categories = [factor for factor in term if factor in levels]
     numbers = frozenset(term).difference(categories)
     for count in range(len(categories) + 1):
-        for chosen in combinations(categories, count):
+        # In formulaic's order, which decides the coding where margins are absent.
+        for chosen in reversed(list(combinations(categories, count))):
             if (margin := numbers.union(chosen)) not in spanned:
                 spanned.add(margin)
                 yield dict.fromkeys(chosen, False)

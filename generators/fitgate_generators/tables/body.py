@@ -1,0 +1,160 @@
+"""The rows under a header: check that they form one table, and make a block of them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from fitgate_base.arrays import Column, Floats, Ints
+from fitgate_base.errors import InputError
+from fitgate_generators.block import Block, Origin
+from fitgate_generators.tables.cells import CellError, Cells
+from fitgate_generators.tables.header import Row, locate
+from fitgate_generators.tables.request import ColumnRequest
+from fitgate_generators.tables.spelling import decimal_marks, is_number
+
+TAIL_ROWS = 4
+"""How many of the last rows are checked for totals."""
+
+_SUMMARY = re.compile(
+    r"((grand|sub|overall)[- ]?)?(totals?|sum|mean|average|avg|summe|gesamt|totale|totaal|合計|合计)"
+    r"\s*(:|\(.*\))?",
+    re.IGNORECASE,
+)
+_REMARKS = ("#", "```", "\x1a")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Where the wanted columns are in each row."""
+
+    header: Row
+    sample: Sequence[Row]
+    """The first rows under the header."""
+    positions: Mapping[str, int]
+    width: int
+    """The fields in a row, less empty ones at the end."""
+    row_names: bool
+    marks: frozenset[str]
+    """The decimal marks that the sample shows."""
+
+    @classmethod
+    def under(cls, header: Row, head: Sequence[Row], request: ColumnRequest) -> "Shape":
+        try:
+            positions = locate(header.cells, request)
+        except InputError as error:
+            raise InputError(error.message, line=header.line) from None
+        sample = [row for row in head if row.line > header.line]
+        shift = int(row_names := _has_row_names(header, sample))
+        named = max(place for place, cell in enumerate(header.cells, start=1) if cell.strip())
+        positions = {name: position + shift for name, position in positions.items()}
+        marks = decimal_marks(cell for row in sample for cell in row.cells[:100])
+        return cls(header, sample, positions, named + shift, row_names, marks)
+
+    def admits(self, row: Row) -> bool:
+        """False for a remark. Raises for any other row of the wrong length."""
+        count, most = len(row.cells), len(self.header.cells) + self.row_names
+        if count >= self.width and not "".join(row.cells[most:]).strip():
+            return True
+        if row.cells[0].lstrip().startswith(_REMARKS):
+            return False
+        if row.filled == 1:
+            cause = f"{''.join(row.cells).strip()!r:.80} is not a row of the table"
+            problem = f"{cause}; keep one table in the file, with no notes inside or below it"
+        else:
+            problem = f"this row has {count} fields, but the table has {self.width} columns"
+        raise InputError(problem, line=row.line)
+
+
+@dataclass(frozen=True)
+class Body:
+    columns: Mapping[str, list[str] | Floats]
+    lines: Ints
+    tail: Sequence[Row]
+
+
+def gather(rows: Iterable[Row], shape: Shape) -> Body:
+    """Keep the wanted cells of each row below the header."""
+    columns: dict[str, list[str]] = {name: [] for name in shape.positions}
+    keepers = [(columns[name].append, place) for name, place in shape.positions.items()]
+    lines: list[int] = []
+    tail: list[Row] = []
+    for row in rows:
+        if row.line > shape.header.line and (len(row.cells) == shape.width or shape.admits(row)):
+            for keep, place in keepers:
+                keep(row.cells[place])
+            lines.append(row.line)
+            tail = [*tail[1 - TAIL_ROWS :], row]
+    if not lines:
+        raise InputError("there are no rows under the header", line=shape.header.line)
+    return Body(columns, np.array(lines, dtype=np.intp), tail)
+
+
+def to_block(
+    body: Body, shape: Shape, request: ColumnRequest, path: Path, point_is_decimal: bool = True
+) -> Block:
+    _refuse_second_header(body, shape)
+    _refuse_summary_row(body, shape)
+    columns: dict[str, Column] = {}
+    mistakes = []
+    for name, cells in body.columns.items():
+        try:
+            if isinstance(cells, list):
+                text = Cells(name, cells, shape.marks, point_is_decimal)
+                cells = text.convert(request.role(name))
+            columns[name] = cells[np.newaxis]
+        except CellError as mistake:
+            mistakes.append(mistake)
+    if mistakes:
+        first = min(mistakes, key=lambda mistake: mistake.row)
+        raise InputError(str(first), line=int(body.lines[first.row]))
+    _refuse_sums(columns, body)
+    return Block(1, columns, origin=Origin(path, body.lines))
+
+
+def _has_row_names(header: Row, sample: Sequence[Row]) -> bool:
+    """R writes a name before each row, and nothing for it in the header."""
+    longer = [row.cells for row in sample if len(row.cells) == len(header.cells) + 1]
+    return (
+        2 * len(longer) > len(sample)
+        and 2 * sum(1 for cells in longer if cells[-1].strip()) > len(longer)
+        and len({cells[0] for cells in longer}) == len(longer)
+    )
+
+
+def _refuse_second_header(body: Body, shape: Shape) -> None:
+    titled = []
+    for name, cells in body.columns.items():
+        title = shape.header.cells[shape.positions[name] - shape.row_names]
+        if not isinstance(cells, list) or is_number(title) or title not in cells:
+            return
+        titled.append({row for row, cell in enumerate(cells) if cell == title})
+    if repeats := set.intersection(*titled):
+        problem = "the header comes again; keep one table in the file"
+        raise InputError(problem, line=int(body.lines[min(repeats)]))
+
+
+def _refuse_summary_row(body: Body, shape: Shape) -> None:
+    for row in body.tail:
+        place, label = next((p, cell.strip()) for p, cell in enumerate(row.cells) if cell.strip())
+        others = (other for other in chain(shape.sample, body.tail) if other.line != row.line)
+        # A word that other rows have too is a level of a category.
+        if _SUMMARY.fullmatch(label) and not any(row.cells[place] in o.cells for o in others):
+            problem = f"the row {label!r:.80} sums up the others and is not data; remove it"
+            raise InputError(problem, line=row.line)
+
+
+def _refuse_sums(columns: Mapping[str, Column], body: Body) -> None:
+    """A row of totals under any label, or none."""
+    numbers = [column[0] for column in columns.values() if column.dtype.kind == "f"]
+    labelled = not all(is_number(cell.strip()) for cell in body.tail[-1].cells)
+    # In a few small numbers the last may be the sum by chance.
+    if len(numbers) < 2 or len(body.lines) < (6 if labelled else 10):
+        return
+    with np.errstate(all="ignore"):
+        if all(abs(np.nansum(v[:-1]) - v[-1]) < 1e-6 * abs(v[-1]) for v in numbers):
+            problem = "this row holds the totals of the rows above and is not data; remove it"
+            raise InputError(problem, line=int(body.lines[-1]))

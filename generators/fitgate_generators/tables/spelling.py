@@ -1,0 +1,78 @@
+"""How people write numbers, dates and missing values."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MISSING_LABELS = frozenset(
+    {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?", "."}
+)
+MISSING_NUMBERS = MISSING_LABELS.union(
+    ["na", "Na", "NAN", "n.a.", "N.A.", "None", "none", "Null", "missing", "Missing"],
+    ["-", "--", "---", "–", "—", "..", "...", "…", "*", "**", "***", "****", "*****"],
+)
+"""More than for labels, where "None" or "-" may well be a level."""
+
+TRUTH = {"true": 1.0, "false": 0.0}
+
+_GAPS = " \u00a0\u202f\u2009'’"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A decimal mark, with the thousands separators that go with it."""
+
+    mark: str
+    pattern: re.Pattern[str]
+    to_python: dict[int, str | None]
+
+    @classmethod
+    def of(cls, mark: str, thousands: str) -> "Spelling":
+        whole = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GAPS}]\d{{3}})+|\d+"
+        digits = rf"(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+"
+        pattern = re.compile(rf"[-+−]?(?:{digits})(?:[eE][-+−]?\d+)?")
+        changes: dict[str, str | None] = {mark: ".", "−": "-", **dict.fromkeys(thousands + _GAPS)}
+        return cls(mark, pattern, str.maketrans(changes))
+
+    def fits(self, cell: str) -> bool:
+        return self.pattern.fullmatch(cell) is not None
+
+    def read(self, cell: str) -> float:
+        return float(cell.translate(self.to_python))
+
+
+POINT = Spelling.of(".", ",")
+COMMA = Spelling.of(",", ".")
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+DATE = re.compile(
+    rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},?\ )?
+    (?: \d{{1,4}}([-/.])\ ?\d\d?\1\ ?\d{{1,4}}
+      | (?:19|20)\d\d[-/](?:0?[1-9]|1[0-2]) | (?:0?[1-9]|1[0-2])[-/](?:19|20)\d\d
+      | \d{{4}}[-\ ]?[QWM]\d\d? | Q[1-4][-\ ]\d{{4}} | \d{{8}}T\d{{4,6}}Z? | \d{{4}}年.*
+      | \d{{1,4}}(?:st|nd|rd|th|\.)?[-/\ ]?{_MONTH}(?:[-/\ ,]{{0,2}}\d{{1,4}})?
+      | {_MONTH}[-/\ ]\d{{1,4}}(?:st|nd|rd|th)?(?:[-/\ ,]{{1,2}}\d{{2,4}})?
+      | \d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\ ?[ap]m)?
+    )(?:(?:T|,?\ )\d\d?:\d\d.*)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+AMOUNT = re.compile(
+    r"(?P<before>[-+−(<>≤≥~=\s]{0,3}(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|Rs\.?)?[-(\s]{0,2})"
+    rf"(?P<number>[.,]?\d(?:[\d.,{_GAPS}]{{0,30}}\d)?)"
+    r"(?!st$|nd$|rd$|th$)(?P<after>\D{0,12}(?:(?<=[a-z^])[23])?)"
+)
+"""A number with a unit, a currency or accountants' brackets."""
+
+
+def is_number(cell: str) -> bool:
+    return POINT.fits(cell) or COMMA.fits(cell)
+
+
+def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
+    """The decimal marks shown by cells that can be read in only one way."""
+    marked = {cell.strip() for cell in cells if "." in cell or "," in cell}
+    return frozenset(
+        POINT.mark if point else COMMA.mark
+        for cell in marked
+        if (point := POINT.fits(cell)) != COMMA.fits(cell)
+    )
