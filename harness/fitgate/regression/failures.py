@@ -22,6 +22,16 @@ def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]
     }
 
 
+def not_finite(name: str, values: Floats) -> str | None:
+    """Name the first value of a column that is missing or infinite."""
+    bad = np.flatnonzero(~np.isfinite(values))
+    if not len(bad):
+        return None
+    what = "a missing value (NaN)" if np.isnan(values[bad[0]]) else "an infinite value"
+    more = f", and {len(bad) - 1} more that are not finite" if len(bad) > 1 else ""
+    return f"{name} has {what} at position {bad[0]}{more}"
+
+
 def _reason(design: Design, solution: Solution) -> str:
     columns = [*zip(design.predictors, design.X[0].T, strict=True), (design.response, design.y[0])]
     rows, counted = design.n, ""
@@ -29,8 +39,8 @@ def _reason(design: Design, solution: Solution) -> str:
         columns.append(("weights", design.weights[0]))
         rows, counted = int(np.count_nonzero(design.weights)), " of positive weight"
     for name, values in columns:
-        if len(bad := np.flatnonzero(~np.isfinite(values))):
-            return f"{name} is not finite: it is {values[bad[0]]} at position {bad[0]}"
+        if reason := not_finite(name, values):
+            return reason
     if rows < max(len(design.terms), 1):
         return f"fewer rows{counted} ({rows}) than terms ({len(design.terms)})"
     names = [design.predictors[j] for j in np.flatnonzero(solution.dependent[0])]

@@ -1,0 +1,66 @@
+"""A fit that reads the caller's arrays in place, because a copy would double the memory."""
+
+from typing import Any
+
+import numpy as np
+
+from fitgate.design import Cov, Design
+from fitgate.regression.least_squares import LeastSquares
+from fitgate_base.arrays import Floats
+from fitgate_base.errors import InputError
+
+_READS_ROWS = {"mae", "breusch_pagan_p", "white_p", "jarque_bera_p", "durbin_watson"}
+_SLOTS = 509
+
+
+class BorrowedLeastSquares(LeastSquares):
+    """Refuses whatever needs the rows again once they have changed. The rest stays right."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        self._arrays = [array[0] for array in design.arrays.values()]
+        self._fingerprints = [_fingerprint(array) for array in self._arrays]
+        if design.cov is not Cov.CLASSICAL and not self.errors:
+            self.value("se")
+            self.value("p")
+
+    def value(self, name: str) -> Floats:
+        if name in _READS_ROWS and name not in self._values:
+            self._require_unchanged(name)
+        return super().value(name)
+
+    @property
+    def residuals(self) -> Floats:
+        self._require_unchanged("residuals")
+        return super().residuals
+
+    @property
+    def fitted(self) -> Floats:
+        self._require_unchanged("fitted")
+        return super().fitted
+
+    def __reduce__(self) -> Any:
+        # Pickling parts views from their base, so the copy needs no watching, and cannot be watched.
+        self._require_unchanged("pickling")
+        return LeastSquares, (self._model.design,)
+
+    def _require_unchanged(self, wanted: str) -> None:
+        if [_fingerprint(array) for array in self._arrays] != self._fingerprints:
+            raise InputError(
+                f"{wanted} needs the data, which has changed since the fit. Large arrays are not "
+                "copied: read this before changing them, or pass copies to ols"
+            )
+
+
+def _fingerprint(array: Any) -> bytes:
+    """Wrapping sums of the bits of every `_SLOTS`-th row: one pass, at the speed of memory.
+
+    A change to any one value shows. Each sum has an odd number of terms, so a change of every
+    sign does too.
+    """
+    bits = array.view(f"u{array.itemsize}")
+    layers = len(bits) // _SLOTS
+    layers -= layers > 0 and layers % 2 == 0
+    body, rest = bits[: layers * _SLOTS], bits[layers * _SLOTS :]
+    sums = body.reshape(layers, _SLOTS, *bits.shape[1:]).sum(axis=0)
+    return bytes(sums.tobytes() + rest.tobytes())
