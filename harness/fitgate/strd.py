@@ -35,7 +35,8 @@ class Problem:
     certified: Mapping[str, Floats]
     """By quantity: (terms,) for coef and se, which anova files lack; otherwise a 0-d array.
 
-    They hold for the decimals in the file, which floats only come near.
+    They hold for the decimals in the file, which floats only come near. So the infinite F of a
+    perfect fit is left out.
     """
 
 
@@ -67,7 +68,8 @@ def read_problem(path: str | PathLike[str]) -> Problem:
     for pattern, names in _CERTIFIED_LINES.items():
         line, words = file.find(pattern, f"certified {' and '.join(names)}")
         for quantity, word in zip(names, words, strict=True):
-            certified[quantity] = np.array(file.number(word, line))
+            if math.isfinite(value := file.number(word, line)):
+                certified[quantity] = np.array(value)
     return Problem(name, design, certified)
 
 

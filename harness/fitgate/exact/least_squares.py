@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.design import Design
 from fitgate.exact.conventions import Conventions
 from fitgate.exact.fit import Fit, Solved
-from fitgate.exact.limits import refusal
+from fitgate.exact.limits import Workload
 from fitgate.quantities import QUANTITIES
 from fitgate_base.arrays import Floats, Ints
 from fitgate_base.errors import InputError, unknown
@@ -26,6 +26,7 @@ class ExactLeastSquares:
     def __init__(self, design: Design, conventions: Conventions = _AS_IN_R) -> None:
         self.design = design
         self._systems = [Solved(design.replicate(index)) for index in range(design.size)]
+        self._workload = Workload(design, self._systems)
         self._adopt(conventions)
 
     def _adopt(self, conventions: Conventions) -> None:
@@ -104,5 +105,5 @@ class ExactLeastSquares:
         return self.design.X_test.shape[1:2] if name == "predictions" else ()
 
     def _afford(self, name: str, new_rows: int | None = None) -> None:
-        if reason := refusal(self._systems, name, new_rows):
+        if reason := self._workload.refusal(name, new_rows):
             raise InputError(reason)

@@ -30,7 +30,7 @@ class Sandwich:
         if system.design.cov == Cov.CLUSTER:
             scores = _cluster_scores(system)
             unit = exact(1, system.solution.denominator, system.columns.units[-1])
-            return scores.T @ scores, unit**2
+            return _symmetric_product(scores), unit**2
         factors = (system.integer_weights * system.residuals.values) ** 2
         unit = system.residuals.unit**2
         if power := _LEVERAGE_POWER.get(system.design.cov):
@@ -90,6 +90,14 @@ def _cluster_scores(system: System) -> Integers:
         shares = terms * (system.integer_weights[rows] * residuals)
         np.add.at(scores[:, system.terms], codes[rows], shares.T)
     return scores
+
+
+def _symmetric_product(scores: Integers) -> Integers:
+    """scoresᵀ·scores. The entries are long, so it pays to work out only half."""
+    product = np.zeros((scores.shape[1], scores.shape[1]), dtype=object)
+    for j, column in enumerate(scores.T):
+        product[j, j:] = product[j:, j] = column @ scores[:, j:]
+    return product
 
 
 def _inflations(system: System) -> Integers | None:

@@ -16,9 +16,9 @@ INVERSE_BITS = 128
 
 # The first prime after the digits of π, so that it has nothing to do with any data. A pivot that
 # is not zero passes for zero only if this divides it: a chance of about 1e-72.
-_PRIME = 3141592653589793238462643383279502884197169399375105820974944592307816739
+PRIME = 3141592653589793238462643383279502884197169399375105820974944592307816739
 _MOST_BITS_TO_ELIMINATE = 1200
-_FIRST_PRECISION = 208
+FIRST_PRECISION = 208
 
 
 class Ratios(NamedTuple):
@@ -81,15 +81,15 @@ class Lifting:
 
     @cached_property
     def _modular(self) -> tuple[list[int], Integers]:
-        table, independent = self._gram % _PRIME, []
+        table, independent = self._gram % PRIME, []
         for j in range(len(table)):
-            row = table[j] % _PRIME
+            row = table[j] % PRIME
             if row[j]:
-                reciprocal = pow(row[j], -1, _PRIME)
-                _sweep(table, j, row[:, None] * (unit := row * reciprocal % _PRIME), unit)
+                reciprocal = pow(row[j], -1, PRIME)
+                _sweep(table, j, row[:, None] * (unit := row * reciprocal % PRIME), unit)
                 table[j, j] = -reciprocal
                 independent.append(j)
-        return independent, _only(-table % _PRIME, independent)
+        return independent, _only(-table % PRIME, independent)
 
     def solve(self, vector: Integers) -> Ratios:
         # Hadamard's inequality bounds the determinant, and Cramer's rule then the numerators.
@@ -98,10 +98,10 @@ class Lifting:
         enough = 2 * most_denominator * most_numerator
         solution, rest, modulus = np.zeros(len(vector), dtype=object), vector, 1
         while modulus <= enough:
-            digits = self._modular[1] @ (rest % _PRIME) % _PRIME
-            rest = (rest - self._gram @ digits) // _PRIME
+            digits = self._modular[1] @ (rest % PRIME) % PRIME
+            rest = (rest - self._gram @ digits) // PRIME
             solution += digits * modulus
-            modulus *= _PRIME
+            modulus *= PRIME
         return _fractions(solution, modulus, most_numerator)
 
     @cached_property
@@ -109,7 +109,7 @@ class Lifting:
         kept = np.ix_(self.independent, self.independent)
         halves = integers([bits // 2 for bits in bit_lengths(self._gram[kept].diagonal())])
         scales = halves[:, None] + halves
-        precision = _FIRST_PRECISION
+        precision = FIRST_PRECISION
         while (found := _invert((self._gram[kept] << precision) >> scales, precision)) is None:
             precision *= 2
         most = 2 * max(halves, default=0)

@@ -14,7 +14,7 @@ from fitgate.exact.solvers import Ratios, Solver, solver_for
 from fitgate_base.arrays import Floats
 
 KEPT_BITS = 256
-_MOST_BITS_HELD = 1 << 22
+MOST_BITS_HELD = 1 << 22
 
 
 class Residuals(NamedTuple):
@@ -132,7 +132,7 @@ class System:
     @cached_property
     def residuals(self) -> Residuals:
         denominator = self.solution.denominator
-        trimmed = self.design.n * denominator.bit_length() > _MOST_BITS_HELD
+        trimmed = self.design.n * denominator.bit_length() > MOST_BITS_HELD
         chunks = [_trim(values) if trimmed else (values, 0) for _, values in self.exact_residuals()]
         least = min(shift for _, shift in chunks)
         values = np.concatenate([values << (shift - least) for values, shift in chunks])
