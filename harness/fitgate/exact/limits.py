@@ -87,7 +87,7 @@ class Workload:
         steps = 2 * self._answer_bits / _PRIME_BITS + 1
         step = _product(_PRIME_BITS, _PRIME_BITS) + _product(_PRIME_BITS, self._entry_bits)
         lifting = steps * self._k**2 * step
-        fractions = (self._k + 8) * self._answer_bits**2 / 60
+        fractions = (self._k + 8) * self._answer_bits**2 / 90
         gram = self._gram(self._columns, self._width, self._weight_width)
         return gram + self._ranking(self._k) + lifting + fractions
 
@@ -96,23 +96,23 @@ class Workload:
             return self._n * columns**2 * _product(width + weight_width, width)
         left, right = (width + weight_width) / LIMB_BITS + 1, width / LIMB_BITS + 1
         cutting = (left + right) * 2 if weight_width else right
-        return self._n * columns * (4 * cutting + 0.07 * columns * left * right)
+        return self._n * columns * (2 * cutting + 0.04 * columns * left * right)
 
     def _ranking(self, columns: int) -> float:
-        return columns**3 * _product(_PRIME_BITS, _PRIME_BITS)
+        return 0.5 * columns**3 * _product(_PRIME_BITS, _PRIME_BITS)
 
     def _inverting(self, columns: int) -> float:
         precision = max(FIRST_PRECISION, self._widest)
-        return 1.5 * columns**3 * _product(precision, precision)
+        return 0.75 * columns**3 * _product(precision, precision)
 
     @property
     def _per_residual(self) -> float:
-        return 500 + self._columns * (80 + _product(self._answer_bits, self._width))
+        return 300 + self._columns * (50 + _product(self._answer_bits, self._width))
 
     def _squaring(self, times: int) -> float:
         trimmed = self._n * self._answer_bits > MOST_BITS_HELD
         bits = (KEPT_BITS if trimmed else self._answer_bits) + self._widest + self._weight_width
-        return self._n * (self._per_residual + 500 + times * _product(bits, bits))
+        return self._n * (self._per_residual + 300 + times * _product(bits, bits))
 
     def _auxiliary(self, columns: int) -> float:
         gram = self._gram(columns + 2, 2 * self._width, 0)
@@ -136,4 +136,4 @@ class Workload:
 def _product(a_bits: float, b_bits: float) -> float:
     """Nanoseconds for Python to multiply two integers and add the result to a third."""
     saving = max(1.0, min(a_bits, b_bits) / _KARATSUBA_BITS) ** 0.415
-    return float(70 + (a_bits + b_bits) / 25 + a_bits * b_bits / 600 / saving)
+    return float(45 + (a_bits + b_bits) / 40 + a_bits * b_bits / 900 / saving)

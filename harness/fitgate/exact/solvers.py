@@ -81,15 +81,15 @@ class Lifting:
 
     @cached_property
     def _modular(self) -> tuple[list[int], Integers]:
-        table, independent = self._gram % PRIME, []
-        for j in range(len(table)):
-            row = table[j] % PRIME
+        table, independent = _Symmetric(self._gram % PRIME), []
+        for j in range(len(self._gram)):
+            row = table.row(j) % PRIME
             if row[j]:
                 reciprocal = pow(row[j], -1, PRIME)
-                _sweep(table, j, row[:, None] * (unit := row * reciprocal % PRIME), unit)
-                table[j, j] = -reciprocal
+                unit = row * reciprocal % PRIME
+                table.sweep(j, table.outer(row, unit), unit, reciprocal)
                 independent.append(j)
-        return independent, _only(-table % PRIME, independent)
+        return independent, _only(-table.whole() % PRIME, independent)
 
     def solve(self, vector: Integers) -> Ratios:
         # Hadamard's inequality bounds the determinant, and Cramer's rule then the numerators.
@@ -118,24 +118,44 @@ class Lifting:
         return Ratios(numerators, 1 << (precision + most))
 
 
-def _invert(table: Integers, precision: int) -> Integers | None:
+class _Symmetric:
+    """One triangle of a symmetric matrix. Sweeping every column turns it into minus its inverse."""
+
+    def __init__(self, matrix: Integers) -> None:
+        self._rows, self._columns = upper = np.triu_indices(len(matrix))
+        self._entries = matrix[upper]
+        self._places = np.empty(matrix.shape, dtype=np.intp)
+        self._places[upper] = self._places.T[upper] = np.arange(len(self._entries))
+
+    def row(self, j: int) -> Integers:
+        return integers(self._entries[self._places[j]])
+
+    def whole(self) -> Integers:
+        return self._entries[self._places]
+
+    def outer(self, a: Integers, b: Integers) -> Integers:
+        return a[self._rows] * b[self._columns]
+
+    def sweep(self, j: int, update: Integers, unit_row: Integers, reciprocal: int) -> None:
+        self._entries -= update
+        self._entries[self._places[j]] = unit_row
+        self._entries[self._places[j, j]] = -reciprocal
+
+
+def _invert(matrix: Integers, precision: int) -> Integers | None:
     """Invert in fixed point, given a diagonal near 1. None if that takes more precision."""
-    for j in range(len(table)):
-        row = table[j].copy()
+    table = _Symmetric(matrix)
+    for j in range(len(matrix)):
+        row = table.row(j)
         if row[j] <= 0:
             return None
         unit = (row << precision) // row[j]
-        _sweep(table, j, row[:, None] * unit >> precision, unit)
-        table[j, j] = -((1 << 2 * precision) // row[j])
+        table.sweep(j, table.outer(row, unit) >> precision, unit, (1 << 2 * precision) // row[j])
+    inverse = -table.whole()
     # The error is at most the rounding of the matrix times the squared norm of its inverse.
-    norm_bits = int(np.abs(table.diagonal()).sum()).bit_length() - precision
-    lost = 2 * (norm_bits + len(table).bit_length()) + 4
-    return -table if precision - lost >= INVERSE_BITS else None
-
-
-def _sweep(table: Integers, j: int, update: Integers, unit_row: Integers) -> None:
-    table -= update
-    table[j] = table[:, j] = unit_row
+    norm_bits = int(inverse.trace()).bit_length() - precision
+    lost = 2 * (norm_bits + len(matrix).bit_length()) + 4
+    return inverse if precision - lost >= INVERSE_BITS else None
 
 
 def _only(table: Integers, kept: list[int]) -> Integers:
