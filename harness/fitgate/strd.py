@@ -112,7 +112,7 @@ class _File:
             raise InputError(f"{word!r} is not a number", self.path, line) from None
 
     def data(self, width: int) -> Floats:
-        """The rows under the last 'Data:' line. Some headers give wrong line numbers."""
+        """The rows under the last 'Data:' line."""
         stated_at, (stated,) = self.find(r"\s*(\d+) Observations", "count of observations")
         self.find(r"Data:.*", "'Data:' line")
         heading = self.find_all(r"Data:.*")[-1][0]

@@ -93,6 +93,15 @@ def test_tails_match_the_finite_series_for_even_df(t, df):
     assert tails.f_tail(t * t, t, 1, df) == expected
 
 
+@pytest.mark.parametrize("f", [1.1, 14.1, 300.5])
+def test_the_f_tail_keeps_its_digits_on_a_million_rows(f):
+    half_df = 500_000
+    with localcontext(Context(prec=50)):
+        x = half_df / (half_df + 2 * Decimal(f))
+        expected = float(x**half_df * (1 + half_df * (1 - x)))
+    assert tails.f_tail(f, math.sqrt(f), 4, 2 * half_df) == pytest.approx(expected, 1e-13, 0)
+
+
 def test_tails_where_the_squared_statistic_overflows():
     expected = pytest.approx(2e-200 / math.pi, rel=1e-14, abs=0)
     assert tails.two_sided_t(np.array(1e200), 1) == expected

@@ -50,7 +50,7 @@ class ResidualTests:
 
     def durbin_watson(self) -> float:
         steps, total = np.diff(self._residuals), self._residuals @ self._residuals
-        return nearest(steps @ steps, total) if total else math.nan
+        return nearest(int(steps @ steps), int(total)) if total else math.nan
 
     def jarque_bera_p(self) -> float:
         deviations = self._deviations(self._residuals)

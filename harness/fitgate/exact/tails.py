@@ -19,7 +19,7 @@ def two_sided_t(t: Floats, df: float) -> Floats:
     size = np.abs(t)
     if math.isinf(df):
         return 2 * special.ndtr(-size)
-    tail: Floats = 2 * special.stdtr(df, -np.minimum(size, _FAR))
+    tail = np.asarray(2 * special.stdtr(df, -np.minimum(size, _FAR)), np.float64)
     return tail * (_FAR / np.maximum(size, _FAR)) ** df
 
 
@@ -37,6 +37,9 @@ def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
         return chi_square_tail(slopes * f, slopes)
     if root_f > _FAR:
         return float(special.fdtrc(slopes, df, _FAR**2) * (_FAR / root_f) ** df)
+    if slopes * f < df:
+        # Here fdtrc loses digits as df grows: it has only 11 at a million.
+        return float(special.betaincc(slopes / 2, df / 2, slopes * f / (df + slopes * f)))
     return float(special.fdtrc(slopes, df, f))
 
 
