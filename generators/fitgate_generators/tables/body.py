@@ -20,7 +20,7 @@ TAIL_ROWS = 4
 """How many of the last rows are checked for totals."""
 
 _SUMMARY = re.compile(
-    r"((grand|sub|overall)[- ]?)?(totals?|sum|mean|average|avg|summe|gesamt|totale|totaal|合計|合计)"
+    r"((grand|sub|overall)[- ]?)?(totals?|sum|mean|average|avg|summe|gesamt|totale|totaal)"
     r"\s*(:|\(.*\))?",
     re.IGNORECASE,
 )

@@ -17,6 +17,7 @@ from fitgate_generators.tables.request import ColumnRequest
 BULK_BYTES = 2_000_000
 """From here on, pandas' parser repays the time that it takes to import."""
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t| "
 
 
@@ -34,7 +35,9 @@ def _as_utf8(raw: bytes) -> bytes:
         return raw
     from charset_normalizer import from_bytes
 
-    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # Its own ranking suits prose: in a table of numbers it takes valid UTF-8 for Windows-1252.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
     return str(text).encode()

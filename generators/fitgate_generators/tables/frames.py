@@ -64,7 +64,7 @@ def _as_series(name: str, values: Any) -> Any:
     if isinstance(values, pd.Series):
         return values
     try:
-        if np.ndim(values) == 1:
+        if np.ndim(values) <= 1 and values is not None:
             return pd.Series(values)
     except (TypeError, ValueError):
         pass
@@ -77,14 +77,15 @@ def _convert(name: str, series: Any, role: Role) -> Column:
             return _convert(name, series.astype(object), role)
         levels = _levels(name, series)
         # The code of a missing value is -1.
-        return np.append(levels, "" if levels.dtype.kind == "U" else np.nan)[series.cat.codes.array]
+        with_missing = np.append(levels, "" if levels.dtype.kind == "U" else np.nan)
+        return with_missing[np.asarray(series.cat.codes)]
     if series.dtype.kind in "fb" or (series.dtype.kind in "iu" and role is not Role.LABEL):
-        return np.asarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
+        return np.asarray(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
     if series.dtype.kind == "c" or (series.dtype.kind in "Mm" and role is not Role.LABEL):
         raise InputError(
             f"column {name!r} holds {series.dtype} values; turn them into real numbers"
         )
-    values = series.to_numpy(dtype=object, na_value="").tolist()
+    values = series.astype(object).where(series.notna(), "").tolist()
     cells = Cells(name, [_as_text(value, role) for value in values])
     # pandas reads digits as numbers, so digits held as text were made so on purpose.
     if role is not Role.NUMBER and all(type(v) is str and (v.isdigit() or not v) for v in values):

@@ -56,8 +56,7 @@ def _new_margins(term: Term, levels: Levels, spanned: set[frozenset[Factor]]) ->
     categories = [factor for factor in term if factor in levels]
     numbers = frozenset(term).difference(categories)
     for count in range(len(categories) + 1):
-        # In formulaic's order, which decides the coding where margins are absent.
-        for chosen in reversed(list(combinations(categories, count))):
+        for chosen in combinations(categories, count):
             if (margin := numbers.union(chosen)) not in spanned:
                 spanned.add(margin)
                 yield dict.fromkeys(chosen, False)
@@ -75,8 +74,8 @@ def _merged(margins: Iterator[_Coding]) -> list[_Coding]:
 
 
 def _absorbing(coding: _Coding, earlier: list[_Coding]) -> Factor | None:
-    reduced = (factor for factor, whole in coding.items() if not whole)
-    return next((factor for factor in reduced if _without(coding, factor) in earlier), None)
+    margins = [(factor, _without(coding, factor)) for factor in coding if not coding[factor]]
+    return next((factor for other in earlier for factor, rest in margins if rest == other), None)
 
 
 def _without(coding: _Coding, factor: Factor) -> _Coding:
@@ -84,7 +83,7 @@ def _without(coding: _Coding, factor: Factor) -> _Coding:
 
 
 def _columns(term: Term, coding: _Coding, levels: Levels) -> Iterator[Predictor]:
-    def choices(factor: Factor) -> list[tuple[str, tuple[Factor, int | None]]]:
+    def choices(factor: Factor) -> Sequence[tuple[str, tuple[Factor, int | None]]]:
         if factor not in levels:
             return [(factor.name, (factor, None))]
         mark, first = ("", 0) if coding[factor] else ("T.", 1)

@@ -65,7 +65,7 @@ def _syntax_tree(text: str) -> Any:
         # The later lines repeat the formula with colour codes.
         reason = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"{reason[:1].lower()}{reason[1:200]} ({_BACKTICKS})") from None
-    except (IndexError, KeyError, RecursionError):
+    except (AttributeError, LookupError):
         raise InputError("its operators and brackets do not fit together") from None
 
 
