@@ -69,12 +69,13 @@ class Baseline:
         for check in report.checks:
             # Without an interval or a range, a value is an error size or a count of digits.
             if (old := self.outcomes.get(check.id)) and (check.interval or check.allowed):
-                yield from _move(check.id, (old.value, old.interval), (check.value, check.interval))
+                before, after = (old.value, old.interval), (check.value, check.interval)
+                yield from _move(check.id, before, after, check.allowed or ())
         for table in report.tables:
             for figure in table.figures:
                 name = figure_id(table.title, figure.expression, figure.cell)
-                if before := self.figures.get(name):
-                    yield from _move(name, before, (figure.value, figure.interval))
+                if earlier := self.figures.get(name):
+                    yield from _move(name, earlier, (figure.value, figure.interval))
 
     def _standing(self, checks: list[CheckResult]) -> tuple[Outcome, ...]:
         standing = dict(self.outcomes)
@@ -133,13 +134,17 @@ def _gone(old: Outcome) -> CheckResult:
     )
 
 
-def _move(name: str, before: _Estimate, after: _Estimate) -> Iterator[Move]:
+def _move(
+    name: str, before: _Estimate, after: _Estimate, bounds: Iterable[float] = ()
+) -> Iterator[Move]:
     (old, _), (new, _) = before, after
     if old is None or new is None:
         return
     (old_low, old_high), (new_low, new_high) = _reach(old, before[1]), _reach(new, after[1])
     gap = max(new_low - old_high, old_low - new_high)
-    if not math.isfinite(new) or gap > _ROUNDING * max(abs(old), abs(new)):
+    # The bounds give a scale to a figure that is zero but for rounding.
+    size = max(abs(each) for each in (0.0, old, new, *bounds) if math.isfinite(each))
+    if not math.isfinite(new) or gap > _ROUNDING * size:
         yield Move(name, old, new)
 
 

@@ -10,13 +10,12 @@ from fitgate_base.arrays import Floats, Ints
 from fitgate_base.errors import InputError
 from fitgate_reports.evidence import Line, Scatter
 from fitgate_reports.files import write_atomically
-from fitgate_reports.pictures.chart import Chart
 from fitgate_reports.pictures.draw import scatter
 from fitgate_reports.templating import fill, whole_page
 from fitgate_reports.text import printable_lines
 
 _MOST_POINTS = 2000
-_EXTREMES = 25
+_EXTREMES = 10
 
 
 def write_fit_page(
@@ -31,12 +30,22 @@ def write_fit_page(
     predictor: tuple[str, Floats] | None = None,
 ) -> None:
     """Write the data with its line, residuals against fitted values, and a normal Q-Q plot."""
-    rows = _rows_to_draw(residuals, predictor[1] if predictor else fitted)
-    shown = (predictor[0], predictor[1][rows]) if predictor else None
+    name, x = predictor or (f"fitted {response}", fitted)
+    sample, extremes = _rows_to_draw(residuals, x)
+    rows = np.concatenate([sample, extremes])
+    along = rows[np.argsort(x[rows])]
+    line = Line(
+        "fit" if predictor else "observed = fitted", _floats(x[along]), _floats(fitted[along])
+    )
+    zero = Line("zero", _floats(np.sort(fitted[rows])), (0.0,) * len(rows))
+    data = Scatter(name, response, _floats(x[rows]), _floats(y[rows]), (line,))
+    errors = Scatter("fitted", "residual", _floats(fitted[rows]), _floats(residuals[rows]), (zero,))
     charts = [
-        _fit(response, y[rows], fitted[rows], shown),
-        _residuals(fitted[rows], residuals[rows]),
-        _normal_quantiles(residuals),
+        scatter(
+            data, "The data and the fit" if predictor else "Observed against fitted", len(extremes)
+        ),
+        scatter(errors, "Residuals against fitted", len(extremes)),
+        scatter(_normal_quantiles(residuals), "Normal Q-Q"),
     ]
     body = fill(
         "fit.html",
@@ -59,39 +68,22 @@ def _save(path: Path, page: str) -> None:
         raise InputError(f"cannot write the plots here: {error.strerror}", path) from None
 
 
-def _rows_to_draw(*columns: Floats) -> Ints:
+def _rows_to_draw(*columns: Floats) -> tuple[Ints, Ints]:
     """A sample, and the extremes of each column: outliers are what these plots are for."""
     count = len(columns[0])
     if count <= _MOST_POINTS:
-        return np.arange(count)
+        return np.arange(count), np.arange(0)
     # Every nth row would hide a pattern that repeats with the same period.
-    chosen = [np.random.default_rng(0).choice(count, _MOST_POINTS, replace=False)]
-    for column in columns:
-        order = np.argpartition(column, [_EXTREMES, count - _EXTREMES])
-        chosen += [order[:_EXTREMES], order[-_EXTREMES:]]
-    return np.unique(np.concatenate(chosen))
+    sample = np.random.default_rng(0).choice(count, _MOST_POINTS, replace=False)
+    orders = (np.argpartition(column, [_EXTREMES, count - _EXTREMES]) for column in columns)
+    ends = [end for order in orders for end in (order[:_EXTREMES], order[-_EXTREMES:])]
+    return sample, np.setdiff1d(np.concatenate(ends), sample)
 
 
-def _fit(response: str, y: Floats, fitted: Floats, predictor: tuple[str, Floats] | None) -> Chart:
-    name, x = predictor or (f"fitted {response}", fitted)
-    order = np.argsort(x)
-    label = "fit" if predictor else "observed = fitted"
-    line = Line(label, _floats(x[order]), _floats(fitted[order]))
-    title = "The data and the fit" if predictor else "Observed against fitted"
-    return scatter(Scatter(name, response, _floats(x), _floats(y), (line,)), title)
-
-
-def _residuals(fitted: Floats, residuals: Floats) -> Chart:
-    xs = _floats(np.sort(fitted[np.isfinite(fitted)]))
-    zero = Line("zero", xs[:1] + xs[-1:], (0.0, 0.0))
-    data = Scatter("fitted", "residual", _floats(fitted), _floats(residuals), (zero,))
-    return scatter(data, "Residuals against fitted")
-
-
-def _normal_quantiles(residuals: Floats) -> Chart:
+def _normal_quantiles(residuals: Floats) -> Scatter:
     ordered = np.sort(residuals[np.isfinite(residuals)])
     count = len(ordered)
-    # Ranks evenly spaced on the normal scale would do for the tails, but not for the middle.
+    # Even ranks draw the middle; ranks that crowd towards each end draw the tails.
     steps = np.unique(np.geomspace(1, max(count, 1), _MOST_POINTS // 4).astype(np.intp))
     even = np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.intp)
     ranks = np.unique(np.concatenate([even, steps - 1, count - steps])) if count else even
@@ -100,8 +92,7 @@ def _normal_quantiles(residuals: Floats) -> Chart:
     chances = _floats((ranks + 1 - offset) / (count + 1 - 2 * offset))
     normal = tuple(map(NormalDist().inv_cdf, chances))
     lines = (_through_quartiles(ordered, (normal[0], normal[-1])),) if count else ()
-    data = Scatter("normal quantile", "residual", normal, _floats(ordered[ranks]), lines)
-    return scatter(data, "Normal Q-Q")
+    return Scatter("normal quantile", "residual", normal, _floats(ordered[ranks]), lines)
 
 
 def _through_quartiles(values: Floats, ends: tuple[float, float]) -> Line:

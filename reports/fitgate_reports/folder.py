@@ -104,7 +104,9 @@ def _clear_counterexamples(folder: Path) -> None:
 def _write_counterexamples(report: Report, folder: Path) -> None:
     (folder / counterexamples.FOLDER).mkdir(exist_ok=True)
     texts = {
-        counterexamples.relative_path(check.id): json_report.to_json(check.counterexample.document)
+        counterexamples.relative_path(check.id): json_report.key_per_line(
+            check.counterexample.document
+        )
         for check in report.checks
         if check.counterexample
     }

@@ -17,7 +17,7 @@ NAME = "report.json"
 
 
 def render(report: Report, folder: Path) -> str:
-    return to_json(
+    return _indented(
         {
             "format": FORMAT,
             "about": SIGNATURE,
@@ -41,8 +41,14 @@ def render(report: Report, folder: Path) -> str:
     )
 
 
-def to_json(document: object) -> str:
+def _indented(document: object) -> str:
     return json.dumps(_strict(document), indent=1, allow_nan=False) + "\n"
+
+
+def key_per_line(document: Mapping[str, Any]) -> str:
+    """For documents that hold columns of data, which indenting would spread over many pages."""
+    lines = (json.dumps({key: _strict(value)})[1:-1] for key, value in document.items())
+    return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
 def is_report_of(folder: Path, path: Path | None) -> bool:

@@ -2,9 +2,9 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
-from fitgate_base.errors import InputError
 from fitgate_reports.findings import problems
 from fitgate_reports.grid import Grid, lay_out
 from fitgate_reports.report import Report
@@ -36,7 +36,8 @@ def add_to_job_summary(report: Report, folder: Path | None = None) -> None:
             with Path(name).open("a", encoding="utf-8") as summary:
                 summary.write(f"\n{render(report, folder)}")
         except OSError as error:
-            raise InputError(f"cannot add to the job summary: {error.strerror}", name) from None
+            # The run has been judged; a lost summary must not change its exit code.
+            print(f"fitgate: cannot add to the job summary: {error}", file=sys.stderr)
 
 
 def _heading(report: Report) -> str:

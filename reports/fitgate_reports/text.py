@@ -50,11 +50,18 @@ def digits_to_separate(*values: float, least: int = _USUAL_DIGITS) -> int:
 
 
 def estimate(value: float, interval: Range | None) -> str:
-    """A value and its interval: "0.9471 [0.9452, 0.949]"."""
+    """A value and its interval: "0.9471 [0.9452, 0.9490]"."""
     if interval is None or interval[0] == interval[1]:
         return number(value, 6)
-    digits = min(digits_to_separate(value, *interval), digits_to_separate(*interval) + 1)
-    return f"{number(value, digits)} [{number(interval[0], digits)}, {number(interval[1], digits)}]"
+    figures, error = (value, *interval), (interval[1] - interval[0]) / 2
+    if 1e-7 <= error < 1e6 and abs(value) < 1e12:
+        # Two digits of the error, and the same decimals throughout.
+        decimals = max(1 - math.floor(math.log10(error)), 0)
+        texts = [f"{each:z.{decimals}f}" for each in figures]
+    else:
+        digits = min(digits_to_separate(*figures), digits_to_separate(*interval) + 1)
+        texts = [number(each, digits) for each in figures]
+    return "{} [{}, {}]".format(*texts)
 
 
 def allowed_range(allowed: Range) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fitgate_reports.counterexamples import replay_command
-from fitgate_reports.findings import Finding, others_wrong, standing, with_standing
+from fitgate_reports.findings import Finding, others_wrong, standing, with_standing, without_cell
 from fitgate_reports.report import Report
 from fitgate_reports.results import CheckResult, Comparison, Move
 from fitgate_reports.text import (
@@ -73,8 +73,11 @@ def describe_finding(finding: Finding, folder: Path | None) -> str:
     lines = [describe(finding.first, folder)]
     if finding.others:
         lines.append(f"{INDENT}{likewise(finding)}:")
-        listed = _capped([_briefly(other) for other in finding.others], _MOST_LISTED)
-        lines += [f"{INDENT}  {shorten(line, 200)}" for line in listed]
+        listed, rest = finding.others[:_MOST_LISTED], finding.others[_MOST_LISTED:]
+        lines += [f"{INDENT}  {shorten(_briefly(other), 200)}" for other in listed]
+        if rest:
+            names = ", ".join(dict.fromkeys(map(without_cell, rest)))
+            lines.append(f"{INDENT}  … and {len(rest):,} more: {_fitted(names)}")
     return "\n".join(lines)
 
 

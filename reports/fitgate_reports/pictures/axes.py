@@ -5,12 +5,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
+from numbers import Real
+from typing import Any
 
 from fitgate_reports.text import number, setting, shorten
 
 _MARGIN = 0.06
 _LONGEST_TICK = 7
-_CHARACTERS_ACROSS = 48
+_CHARACTERS_ACROSS = 40
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Scale:
         # Halving keeps the width of a range such as ±1e308 finite.
         shrink = 0.5 if math.isinf(self.high - self.low) else 1.0
         low, high = self.low * shrink, self.high * shrink
-        return _MARGIN + (1 - 2 * _MARGIN) * ((float(value) * shrink - low) / (high - low))
+        return _within_margins((float(value) * shrink - low) / (high - low))
 
 
 @dataclass(frozen=True)
@@ -46,36 +48,47 @@ def linear(label: str, values: Iterable[float]) -> Axis:
     scale = Scale.around(values)
     if scale.low == scale.high:
         return Axis(label, scale, [(0.5, number(scale.low, 3))])
+    # Decimal neither overflows near 1e308 nor runs out of digits between neighbouring floats.
     with localcontext(Context(prec=40)):
-        ticks = _round_values(Decimal(scale.low), Decimal(scale.high))
+        low, high = Decimal(scale.low), Decimal(scale.high)
+        ticks = _round_values(low, high)
+        places = [_within_margins(float((tick - low) / (high - low))) for tick in ticks]
         origin = Decimal(0)
         crowded = max(len(_spell(tick)) for tick in ticks) > _LONGEST_TICK
         if crowded and abs(ticks[0]) > 100 * (ticks[-1] - ticks[0]):
             # Timestamps differ only in their last digits, so count from a round one.
             origin = min(ticks, key=lambda tick: len(tick.normalize().as_tuple().digits))
             label = f"{shorten(label, 16)} {'−' if origin > 0 else '+'} {_spell(abs(origin))}"
-        return Axis(label, scale, [(scale(float(tick)), _spell(tick - origin)) for tick in ticks])
+        return Axis(
+            label, scale, list(zip(places, (_spell(tick - origin) for tick in ticks), strict=True))
+        )
 
 
-def swept(label: str, values: Sequence[object]) -> tuple[Axis, list[float]]:
+def swept(label: str, values: Sequence[Any]) -> tuple[Axis, list[float]]:
     """An axis for swept values, and where each lies on it.
 
     Names, and numbers that would bunch up or double back, are spaced evenly as written.
     """
-    numbers = [float(value) for value in values if is_number(value)]  # type: ignore[arg-type]
+    numbers = [float(value) for value in values if is_number(value)]
     if len(numbers) == len(values) and _spread_well(numbers):
         return linear(label, numbers), numbers
     places = [float(index) for index in range(len(values))]
     scale = Scale(-0.25, len(values) - 0.75)
     texts = [number(value) if isinstance(value, float) else setting(value) for value in values]
-    longest = min(max(map(len, texts), default=1), max(_CHARACTERS_ACROSS // len(texts or [0]), 9))
-    every = math.ceil(len(texts) * (longest + 1) / (_CHARACTERS_ACROSS + 6)) or 1
+    room = max(_CHARACTERS_ACROSS // max(len(texts), 1), _LONGEST_TICK + 1)
+    longest = min(max(map(len, texts), default=1), room)
+    every = math.ceil(len(texts) * longest / _CHARACTERS_ACROSS) or 1
     ticks = [(scale(at), shorten(text, longest)) for at, text in zip(places, texts, strict=True)]
     return Axis(label, scale, ticks[::every]), places
 
 
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e308
+def is_number(value: Any) -> bool:
+    real = isinstance(value, Real) and not isinstance(value, bool)
+    return real and -math.inf < value < math.inf
+
+
+def _within_margins(share: float) -> float:
+    return _MARGIN + (1 - 2 * _MARGIN) * share
 
 
 def _spread_well(numbers: list[float]) -> bool:
@@ -84,12 +97,12 @@ def _spread_well(numbers: list[float]) -> bool:
 
 
 def _round_values(low: Decimal, high: Decimal) -> list[Decimal]:
-    rough = (high - low) / 5
+    rough = (high - low) / 6
     steps = (Decimal(size).scaleb(rough.adjusted()) for size in (1, 2, 5, 10))
     step = next(step for step in steps if step >= rough)
     slack = (high - low) / 25
     first, last = math.ceil((low - slack) / step), math.floor((high + slack) / step)
-    return [step * count for count in range(first, last + 1) if math.isfinite(step * count)]
+    return [step * count for count in range(first, last + 1)]
 
 
 def _spell(tick: Decimal) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from fitgate_reports.evidence import Evidence, Histogram, Range, Scatter, Series
 from fitgate_reports.grid import swept_keys
@@ -27,7 +28,8 @@ def draw(evidence: Evidence) -> Chart:
             return scatter(evidence)
 
 
-def scatter(data: Scatter, title: str = "") -> Chart:
+def scatter(data: Scatter, title: str = "", extremes: int = 0) -> Chart:
+    """The last `extremes` points were picked, not sampled, so they are drawn apart."""
     # A wild line must not flatten the data, so lines widen the frame only so far.
     near = Scale.around(data.y)
     lines_y = [y for line in data.lines for y in line.y]
@@ -37,7 +39,11 @@ def scatter(data: Scatter, title: str = "") -> Chart:
         linear(data.y_label, [*data.y, *in_reach]),
         title,
     )
-    chart.dots(data.x, data.y, "data crowd" if len(data.x) > _CROWD else "data")
+    usual = len(data.x) - extremes
+    chart.dots(data.x[:usual], data.y[:usual], "data crowd" if usual > _CROWD else "data")
+    if extremes:
+        chart.dots(data.x[usual:], data.y[usual:], "extreme")
+        chart.legend.append(("dot extreme", "the most extreme of all rows"))
     for index, line in enumerate(data.lines):
         chart.line(line.x, line.y, f"s{index % _LINE_STYLES}", line.label)
     return chart
@@ -88,7 +94,7 @@ def _best_key(table: Table) -> str | None:
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _values(key: str, figures: Sequence[Figure]) -> dict[str, object]:
+def _values(key: str, figures: Sequence[Figure]) -> dict[str, Any]:
     return {setting(each.cell[key]): each.cell[key] for each in figures if key in each.cell}
 
 
@@ -102,7 +108,7 @@ def _curves(along: str, expression: str, lines: dict[str, list[Figure]]) -> Char
     figures = [figure for line in lines.values() for figure in line]
     values = list(_values(along, figures).values())
     if numeric := all(map(is_number, values)):
-        values.sort()  # type: ignore[call-arg]
+        values.sort()
     x_axis, places = swept(along, values)
     place_of = dict(zip(map(setting, values), places, strict=True))
     heights = [y for figure in figures for y in (figure.value, *(figure.interval or ()))]
