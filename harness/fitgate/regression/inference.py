@@ -21,7 +21,7 @@ def special() -> ModuleType:
 
 def standard_errors(model: Model) -> Floats:
     if model.design.cov is not Cov.CLASSICAL:
-        return np.sqrt(model.once(sandwich.covariance).variances)
+        return np.sqrt(sandwich.variances(model))
     solution = model.solution
     unscaled = solution.inverse_diagonal
     if model.design.intercept:

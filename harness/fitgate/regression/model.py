@@ -1,6 +1,8 @@
 """A solved design: what the formulas for each quantity start from."""
 
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -56,22 +58,38 @@ class Model:
 
     @cached_property
     def residuals(self) -> Floats:
-        solution, which = self.solution, np.flatnonzero(self.solution.polished)
-        polished = solution.take(which)
         result = np.empty(self.problem.y.shape)
         for rows in self.problem.runs():
             x, y = self.problem.read(rows)
-            np.subtract(y, solution.y_shift[:, None], out=result[:, rows])
-            result[:, rows] -= solution.rise(x)
-            if len(which):
-                x, y = self.problem.read_counted(rows)
-                data = polish.Rows(polished, x[which] if len(x) > 1 else x, y[which])
-                better = data.residuals(polished)[0][:, 0] * (polished.unexplained > 0)[:, None]
-                if self.problem.weights is not None:
-                    counted = np.broadcast_to(self.problem.weights[:, rows] > 0, y.shape)
-                    better = np.where(counted[which], better, result[which, rows])
-                result[which, rows] = better
+            np.subtract(y, self.solution.y_shift[:, None], out=result[:, rows])
+            result[:, rows] -= self.solution.rise(x)
+            self._polish_residuals(x, y, result[:, rows])
+        if len(perfect := np.flatnonzero(self.solution.unexplained == 0)):
+            weights = self.problem.take(perfect).weights
+            result[perfect] = (
+                0.0 if weights is None else np.where(weights > 0, 0.0, result[perfect])
+            )
         return result
+
+    def _polish_residuals(self, x: Floats, y: Floats, residuals: Floats) -> None:
+        if len(which := np.flatnonzero(self.solution.polished)):
+            solution = self.solution.take(which)
+            rows = polish.Rows(solution, x[which] if len(x) > 1 else x, y[which])
+            better = rows.residuals(solution)[0][:, 0]
+            residuals[which] = np.where(np.isfinite(better), better, residuals[which])
+
+    def polished(self, which: Ints) -> "Model":
+        """These replicates alone, in double-double and in the same scaled units."""
+        part = copy(self)
+        part.problem, part._shared = self.problem.take(which), {}
+        part.solution = polish.polish(part.problem, self.solution.take(which))
+        if len(self.nobs) > 1:
+            part.nobs, part.df_resid = self.nobs[which], self.df_resid[which]
+        varying = {name: a[which] for name, a in self.design.arrays.items() if len(a) > 1}
+        part.design = replace(self.design, **varying)
+        for stale in "coef", "residuals", "weighted_residuals":
+            vars(part).pop(stale, None)
+        return part
 
     @cached_property
     def weighted_residuals(self) -> Floats:
@@ -82,10 +100,17 @@ class Model:
         return np.where(weights > 0, np.sqrt(weights) * self.residuals, 0.0)
 
     def predict(self, X_new: Floats) -> Floats:
-        x = X_new.mT
-        if self.problem.x_exponent is not None:
-            x = np.ldexp(x, -self.problem.x_exponent[:, :, None])
-        return self.in_y_units(self.solution.rise(x) + self.solution.y_shift[:, None])
+        problem = replace(self.problem, columns=X_new.mT)
+        result = np.empty((problem.size, X_new.shape[1]))
+        for rows in problem.runs():
+            x = problem.read_columns(rows)
+            np.add(self.solution.rise(x), self.solution.y_shift[:, None], out=result[:, rows])
+            if self.solution.polished.any():
+                # A prediction is minus the residual of an outcome of zero.
+                residuals = -result[:, rows]
+                self._polish_residuals(x, np.zeros(residuals.shape), residuals)
+                result[:, rows] = 0.0 - residuals
+        return self.in_y_units(result)
 
     def in_y_units(self, values: Floats, power: int = 1, weighted: bool = False) -> Floats:
         """For a value measured in y**power, or in (√w·y)**power."""

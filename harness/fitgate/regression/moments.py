@@ -7,6 +7,7 @@ import numpy as np
 from fitgate_base.arrays import Floats
 
 _MOST_COLUMNS_BY_DOTS = 12
+_FEW_ROWS = 500
 _PIVOT_FLOOR = 1e-14
 _ONES = np.ones(8192)
 
@@ -44,8 +45,8 @@ def dots(x: Floats, vector: Floats) -> Floats:
 
 def gram(x: Floats) -> Floats:
     """Each column times each. On few columns a BLAS matrix product is mostly overhead."""
-    size, p, _ = x.shape
-    if p > _MOST_COLUMNS_BY_DOTS or x.strides[2] != x.itemsize:
+    size, p, rows = x.shape
+    if p > _MOST_COLUMNS_BY_DOTS or x.strides[2] != x.itemsize or size * rows < _FEW_ROWS:
         return x @ x.mT
     products = np.empty((p, p, size))
     by_column = x.swapaxes(0, 1)
@@ -93,9 +94,11 @@ def whitener(products: Floats, squares: Floats, noise: Floats | None = None) -> 
 
 def times(matrix: Floats, vector: Floats) -> Floats:
     """matrix · vector for each replicate."""
-    return np.asarray(np.einsum("...ij,...j->...i", matrix, vector))
+    return inner(matrix, vector[:, None])
 
 
 def inner(left: Floats, right: Floats) -> Floats:
-    """Dot products along a short last axis."""
+    """Dot products along a short last axis. vecdot starts sooner; einsum is faster on many."""
+    if len(left) == len(right) == 1:
+        return np.vecdot(left, right)  # type: ignore[no-any-return]
     return np.asarray(np.einsum("...i,...i->...", left, right))

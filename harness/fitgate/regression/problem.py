@@ -50,6 +50,8 @@ class Problem(Batch):
     """The largest is near 1."""
     x_exponent: Ints | None = None
     y_exponent: Ints | None = None
+    blur: Floats | None = None
+    """(replicates, p): the units in the last place that a computed column may be off by."""
 
     @property
     def size(self) -> int:
@@ -60,11 +62,15 @@ class Problem(Batch):
         step = min(max(_NUMBERS_PER_RUN // (p + 1), _FEWEST_ROWS), _MOST_ROWS)
         return (slice(start, start + step) for start in range(0, max(n, 1), step))
 
+    def read_columns(self, rows: slice) -> Floats:
+        x = self.columns[:, :, rows]
+        return x if self.x_exponent is None else np.ldexp(x, -self.x_exponent[:, :, None])
+
     def read(self, rows: slice) -> tuple[Floats, Floats]:
-        x, y = self.columns[:, :, rows], self.y[:, rows]
-        if self.x_exponent is None or self.y_exponent is None:
-            return x, y
-        return np.ldexp(x, -self.x_exponent[:, :, None]), np.ldexp(y, -self.y_exponent[:, None])
+        y = self.y[:, rows]
+        if self.y_exponent is not None:
+            y = np.ldexp(y, -self.y_exponent[:, None])
+        return self.read_columns(rows), y
 
     def read_counted(self, rows: slice) -> tuple[Floats, Floats]:
         """The same with rows of weight zero blanked, since they may be of any size."""

@@ -4,20 +4,21 @@ import numpy as np
 
 from fitgate.regression.inference import special
 from fitgate.regression.model import Formulas, Model
+from fitgate.regression.moments import times
 from fitgate.regression.problem import Problem
+from fitgate.regression.solution import Solution
 from fitgate.regression.solver import solve
 from fitgate_base.arrays import Floats
 
-WHITE_MOST_COLUMNS = 500
-WHITE_MOST_WORK = 3e10
-"""Rows times the square of the auxiliary columns."""
+_WHITE_MOST_COLUMNS = 500
+_WHITE_MOST_NUMBERS = 7e7
 _CONSTANT = 1e-12
 """Squared residuals that vary by less than this share of their size vary only by rounding."""
 
 
 def white_is_feasible(rows: int, predictors: int) -> bool:
     columns = predictors * (predictors + 3) // 2
-    return columns <= WHITE_MOST_COLUMNS and rows * columns**2 <= WHITE_MOST_WORK
+    return columns <= _WHITE_MOST_COLUMNS and rows * columns <= _WHITE_MOST_NUMBERS
 
 
 def _counted(model: Model) -> Floats | None:
@@ -31,11 +32,22 @@ def _residuals(model: Model) -> Floats:
     return model.weighted_residuals / np.sqrt(model.solution.unexplained)[:, None]
 
 
-def _koenker_p(model: Model, columns: Floats) -> Floats:
-    """n·R² of the squared residuals on a constant and the columns, against χ²(rank − 1)."""
-    squares = np.nan_to_num(model.once(_residuals) ** 2, posinf=0.0)
-    _, fit = solve(Problem(columns, squares, True, _counted(model)), polished=False)
-    df = columns.shape[1] - fit.dependent.sum(axis=1)
+def _auxiliary(
+    model: Model, columns: Floats, blur: Floats | None = None
+) -> tuple[Problem, Solution]:
+    """The squared residuals regressed, unweighted, on a constant and the columns."""
+    squares = model.once(_residuals) ** 2
+    squares[~(model.solution.unexplained > 0)] = 0.0
+    return solve(Problem(columns, squares, True, _counted(model), blur=blur), may_polish=False)
+
+
+def _on_predictors(model: Model) -> tuple[Problem, Solution]:
+    return _auxiliary(model, model.problem.columns)
+
+
+def _koenker_p(model: Model, fit: Solution) -> Floats:
+    """n·R² against χ²(rank − 1)."""
+    df = np.count_nonzero(~fit.dependent, axis=1)
     total = fit.explained + fit.unexplained
     varies = total > fit.weight * (_CONSTANT * (fit.y_shift + fit.y_offset)) ** 2
     defined = varies & (df > 0) & (df + 1 < model.nobs)
@@ -43,23 +55,26 @@ def _koenker_p(model: Model, columns: Floats) -> Floats:
 
 
 def breusch_pagan_p(model: Model) -> Floats:
-    return _koenker_p(model, model.problem.columns)
+    return _koenker_p(model, model.once(_on_predictors)[1])
 
 
 def white_p(model: Model) -> Floats:
-    if not white_is_feasible(*model.design.X.shape[1:]):
+    """Products of orthonormal columns span the same space as X's, and keep their digits."""
+    _, n, p = model.design.X.shape
+    if not white_is_feasible(n, p):
         return np.array([np.nan])
-    x = model.problem.read_counted(slice(None))[0]
-    size, p, n = x.shape
-    centred = x - (model.solution.x_shift + model.solution.x_offset)[:, :, None]
-    if not model.design.intercept:
-        centred = x - x.sum(axis=2, keepdims=True) / model.nobs[:, None, None]
-    result = np.empty((len(centred), p * (p + 3) // 2, n))
-    result[:, :p], start = x, p
+    alike = model.design.intercept and model.design.weights is None
+    problem, fit = (model.problem, model.solution) if alike else model.once(_on_predictors)
+    columns = np.empty((max(len(problem.columns), len(fit.whitener)), p * (p + 3) // 2, n))
+    basis, start = columns[:, :p], p
+    np.matmul(fit.whitener.mT, fit.centred(problem.read_counted(slice(None))[0]), out=basis)
     for j in range(p):
-        np.multiply(centred[:, j:], centred[:, j, None], out=result[:, start : start + p - j])
+        np.multiply(basis[:, j:], basis[:, j, None], out=columns[:, start : start + p - j])
         start += p - j
-    return _koenker_p(model, result)
+    sizes = np.sqrt(fit.x_squares + fit.weight[:, None] * fit.x_shift**2)
+    blur, (first, second) = times(np.abs(fit.whitener.mT), sizes), np.triu_indices(p)
+    blur = np.hstack((blur, blur[:, first] + blur[:, second]))
+    return _koenker_p(model, _auxiliary(model, columns, blur)[1])
 
 
 def jarque_bera_p(model: Model) -> Floats:

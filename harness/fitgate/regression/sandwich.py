@@ -1,55 +1,78 @@
 """Robust covariances, HC0–HC3 and CR1, formed on orthonormal columns to keep their digits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fitgate.design import Cov
 from fitgate.regression import polish
 from fitgate.regression.model import Model
-from fitgate.regression.moments import gram, inner, times, whitener
+from fitgate.regression.moments import inner, times
+from fitgate.regression.problem import Problem
 from fitgate.regression.solver import solve
-from fitgate_base.arrays import Floats, Ints
+from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.errors import InputError
 
-_LEAST_SLACK = 1e-5
+_LEAST_SLACK = 1e-3
 """Below this, 1 − leverage is found by refitting and not by subtraction."""
-_SINGULAR = 1e-13
+_MOST_CANCELLED = 1e6
+_SINGULAR = 1e26
+
+_Estimate = Callable[[Model], tuple[Floats, Flags]]
+"""Gives values, and the replicates for which they need more accurate residuals."""
 
 
-class Covariance(NamedTuple):
-    variances: Floats
+def variances(model: Model) -> Floats:
     """Of the coefficients."""
-    meat: Floats
-    """The covariance of the slopes on the orthonormal columns."""
-    effects: Floats
-    """Those slopes."""
-
-
-def covariance(model: Model) -> Covariance:
-    to_coefficients, constant = _to_coefficients(model), int(model.design.intercept)
-    variances: Any = 0.0
-    meat: Any = 0.0
-    for scores in _scores(model):
-        influence = to_coefficients @ scores
-        variances = variances + np.vecdot(influence, influence)
-        meat = meat + gram(scores[:, constant:])
-    factor = _small_sample_factor(model)[:, None]
-    return Covariance(variances * factor, meat * factor[:, None], _effects(model))
+    return _carefully(_variances, model) * _small_sample_factor(model)[:, None]
 
 
 def wald(model: Model) -> Floats:
     """bᵀV⁻¹b for the slopes; NaN where V is singular."""
-    _, meat, effects = model.once(covariance)
-    squares = meat.diagonal(axis1=1, axis2=2)
-    factor = whitener(meat, squares)
-    standardised = times(factor.mT, effects)
-    regular = inner(inner(factor, factor), squares) < 1 / _SINGULAR
+    statistic = _carefully(_wald, model) / _small_sample_factor(model)
     if model.design.cov is Cov.CLUSTER:
-        regular &= model.once(cluster_count) > effects.shape[1]
-    return np.where(regular, inner(standardised, standardised), np.nan)
+        return np.where(model.once(cluster_count) > len(model.design.predictors), statistic, np.nan)
+    return statistic
+
+
+def _carefully(estimate: _Estimate, model: Model) -> Floats:
+    values, doubtful = estimate(model)
+    if len(which := np.flatnonzero(doubtful & ~model.solution.polished & (model.df_resid > 0))):
+        values[which] = estimate(model.polished(which))[0]
+    return values
+
+
+def _variances(model: Model) -> tuple[Floats, Flags]:
+    to_coefficients, extreme = _to_coefficients(model), np.zeros(model.problem.size, dtype=bool)
+    total: Any = 0.0
+    for scores in _scores(model, extreme):
+        influence = to_coefficients @ scores
+        total = total + np.vecdot(influence, influence)
+    usual = inner(to_coefficients, to_coefficients) * _typical_square(model)[:, None]
+    return total, extreme | (total * _MOST_CANCELLED < usual).any(axis=1)
+
+
+def _typical_square(model: Model) -> Floats:
+    return model.solution.unexplained / model.nobs
+
+
+def _wald(model: Model) -> tuple[Floats, Flags]:
+    """The solver factors the scores, since forming their products could lose half the digits."""
+    extreme, constant = np.zeros(model.problem.size, dtype=bool), int(model.design.intercept)
+    parts = [scores[:, constant:] for scores in _scores(model, extreme)]
+    scores = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2)
+    outcome = np.broadcast_to(np.cos(np.arange(scores.shape[2])), scores[:, 0].shape)
+    scaled, fit = solve(Problem(scores, outcome, intercept=False), may_polish=False)
+    factor = fit.whitener
+    if scaled.x_exponent is not None:
+        factor = np.ldexp(factor, -scaled.x_exponent[:, :, None])
+    standardised = times(factor.mT, _effects(model))
+    cancelled = inner(factor, factor).sum(axis=1) * _typical_square(model)
+    regular = (cancelled < _SINGULAR) & ~fit.dependent.any(axis=1)
+    statistic = np.where(regular, inner(standardised, standardised), np.nan)
+    return statistic, extreme | (cancelled > _MOST_CANCELLED)
 
 
 def cluster_count(model: Model) -> Floats:
@@ -111,20 +134,23 @@ def _effects(model: Model) -> Floats:
     return effects
 
 
-def _scores(model: Model) -> Iterator[Floats]:
-    """What each row, or each cluster, adds to the coefficients on the basis."""
+def _scores(model: Model, extreme: Flags) -> Iterator[Floats]:
+    """What each row, or each cluster, adds to the coefficients on the basis.
+
+    Marks in `extreme` the replicates that divide by a leverage near 1.
+    """
     if model.design.cov is not Cov.CLUSTER:
-        yield from (_row_scores(model, rows) for rows in model.problem.runs())
+        yield from (_row_scores(model, rows, extreme) for rows in model.problem.runs())
         return
     groups = _groups(model)
     runs = list(model.problem.runs())
     if len(runs) == 1:
-        yield _group_sums(groups, _row_scores(model, runs[0]))
+        yield _group_sums(groups, _row_scores(model, runs[0], extreme))
         return
     size, terms = model.coef.shape
     totals = np.zeros((size, terms, int(groups.max()) + 1))
     for rows in runs:
-        scores = _row_scores(model, rows)
+        scores = _row_scores(model, rows, extreme)
         for index in np.ndindex(size, terms):
             np.add.at(totals[index], groups[index[0] % len(groups), rows], scores[index])
     yield from (totals[:, :, rows] for rows in runs)
@@ -142,17 +168,20 @@ def _group_sums(groups: Ints, values: Floats) -> Floats:
     return np.reshape(sums, (len(columns), size, count)).swapaxes(0, 1)
 
 
-def _row_scores(model: Model, rows: slice) -> Floats:
+def _row_scores(model: Model, rows: slice, extreme: Flags) -> Floats:
     basis, residuals = _basis(model, rows), model.weighted_residuals[:, rows]
     if model.design.cov in (Cov.HC2, Cov.HC3):
         slack = _slack(model, basis, rows)
+        extreme |= slack.min(axis=1) < _LEAST_SLACK
         residuals = residuals / (slack if model.design.cov is Cov.HC3 else np.sqrt(slack))
-    return basis * residuals[:, None]
+    return np.multiply(basis, residuals[:, None], out=basis if len(basis) > 1 else None)
 
 
 def _slack(model: Model, basis: Floats, rows: slice) -> Floats:
     """1 − leverage; NaN where the leverage is 1."""
     slack: Floats = 1 - np.einsum("rkn,rkn->rn", basis, basis)
+    if slack.min() >= _LEAST_SLACK:
+        return slack
     replicate, row = np.nonzero((slack < _LEAST_SLACK) & (model.df_resid > 0)[:, None])
     step = max(1, 2**20 // max(model.design.X[0].size, 1))
     for start in range(0, len(row), step):

@@ -26,26 +26,37 @@ _SAFE_SQUARES = 1e-60, 1e60
 """Within these, the fourth powers that inference takes neither overflow nor underflow."""
 _DEPENDENT = 2 * _EPSILON
 _MOST_ERROR = 1e-11
+_LIGHT = 1e-6
+_FEW_ROWS = 100
 _MOST_STEPS = 8
 _ROWS_PEEKED = 32
 _ALWAYS_SHIFTED = 20_000
 
 
-def solve(problem: Problem, *, polished: bool = True) -> tuple[Problem, Solution]:
+def solve(problem: Problem, *, may_polish: bool = True) -> tuple[Problem, Solution]:
     """The problem as it was scaled, and its solution. Data that is not finite gives NaN."""
     solution, settled, in_range = _first_step(problem)
     if not in_range:
         problem = problem.rescaled()
         solution, settled, _ = _first_step(problem)
+    if problem.weights is not None:
+        settled &= ~_uneven(problem.weights)
     if settled.all():
         return problem, solution
     which = np.flatnonzero(~settled)
     hard = problem.take(which)
     better = _settle(hard, solution.take(which), _MOST_STEPS)
-    if polished and len(doubtful := np.flatnonzero(_loses_digits(better))):
+    if may_polish and len(doubtful := np.flatnonzero(_loses_digits(hard, better))):
         best = polish(hard.take(doubtful), better.take(doubtful))
         better = better.put(doubtful, best, hard.size)
     return problem, solution.put(which, better, problem.size)
+
+
+def _uneven(weights: Floats) -> Flags:
+    """Whether a few rows may so outweigh the rest that their residuals are mostly rounding."""
+    n = weights.shape[1]
+    light = (weights > 0) & (weights < _LIGHT * weights.max(axis=1, keepdims=True, initial=0.0))
+    return np.asarray(light.any(axis=1) & (weights.sum(axis=1) < min(n / 2, _FEW_ROWS)))
 
 
 def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
@@ -141,6 +152,8 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
         whitened = moments(basis, y - combine(slopes, x), roots).plus(whitened)
         plain = _column_sums(x, y, basis, roots).plus(plain)
     sizes = np.sqrt(plain.xx + plain.weight[:, None] * x_shift**2)
+    if problem.blur is not None:
+        sizes = sizes * problem.blur
     step, settled = _step(whitened, problem.intercept, _DEPENDENT * sizes[:, :, None] * factor)
     x_mean = plain.x / plain.weight[:, None] * problem.intercept
     y_mean = plain.y / plain.weight * problem.intercept
@@ -191,7 +204,7 @@ def _term_squares(solution: Solution) -> Floats:
     return terms + solution.explained + solution.unexplained
 
 
-def _loses_digits(solution: Solution) -> Flags:
+def _loses_digits(problem: Problem, solution: Solution) -> Flags:
     """Where the usual error bounds for QR allow too much, in a slope or in the residuals."""
     inverse = solution.inverse_diagonal
     inflation = inner(inverse, solution.x_squares)
@@ -200,6 +213,7 @@ def _loses_digits(solution: Solution) -> Flags:
     slope_error = inverse * (terms + inflation * solution.unexplained)[:, None]
     return np.asarray(
         (inflation > allowed)
+        | (problem.weights is not None and _uneven(problem.weights))
         | (terms > allowed * solution.unexplained)
         | (slope_error > allowed * solution.slopes**2).any(axis=1)
     )
