@@ -1,20 +1,16 @@
 """Judge a run against an earlier report: only what got worse fails it."""
 
-import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from fitgate_base.errors import InputError
-from fitgate_reports.json_report import FORMAT
 from fitgate_reports.report import Report
 from fitgate_reports.results import Changes, CheckResult, Lapse, Move, Outcome, Status
 from fitgate_reports.text import figure_id
 
-_MOST_BYTES = 64 * 2**20
 _ROUNDING = 1e-9
 
 _Interval = tuple[float | None, float | None] | None
@@ -26,6 +22,7 @@ class Baseline:
     path: Path
     outcomes: Mapping[str, Outcome]
     figures: Mapping[str, _Estimate]
+    """Shown figures, by `figure_id`."""
 
     def require_overlap(self, ids: Iterable[str]) -> None:
         """Refuse a baseline from another suite. `ids` includes those deselected."""
@@ -153,52 +150,18 @@ def _reach(value: float, interval: _Interval) -> tuple[float, float]:
     return -math.inf if low is None else low, math.inf if high is None else high
 
 
-@dataclass(frozen=True)
-class _SavedFigure:
-    cell: dict[Any, Any]
-    expression: str
-    value: float | None
-    interval: _Interval = None
-
-
-@dataclass(frozen=True)
-class _SavedTable:
-    title: str
-    figures: tuple[_SavedFigure, ...]
-
-
-@dataclass(frozen=True)
-class _SavedChanges:
-    standing: tuple[Outcome, ...] | None = None
-
-
-@dataclass(frozen=True)
-class _SavedReport:
-    """The part of report.json that a baseline needs. Other keys are ignored."""
-
-    verdict: str
-    checks: tuple[Outcome, ...]
-    complete: bool = True
-    tables: tuple[_SavedTable, ...] = ()
-    baseline: _SavedChanges | None = None
-
-
 def read_baseline(path: str | PathLike[str]) -> Baseline:
     """Read a report.json. Anything but the whole report of a finished run is an InputError."""
+    from fitgate_reports.saved import read_saved
+
     path = Path(path)
-    saved = _validate(_load(path), path)
-    if not saved.complete or saved.verdict == "incomplete":
-        raise InputError("the report of an interrupted run cannot be a baseline", path)
-    if saved.verdict == "empty":
-        raise InputError("the report of a run that judged nothing cannot be a baseline", path)
+    saved = read_saved(path)
     outcomes = (saved.baseline and saved.baseline.standing) or saved.checks
-    figures = {
-        figure_id(table.title, figure.expression, figure.cell): (figure.value, figure.interval)
-        for table in saved.tables
-        for figure in table.figures
-    }
     kept = (_own_outcome(each) for each in outcomes if each.lapse != Lapse.GONE)
-    return Baseline(path, {outcome.id: outcome for outcome in kept}, figures)
+    try:
+        return Baseline(path, {outcome.id: outcome for outcome in kept}, saved.figures)
+    except RecursionError:
+        raise InputError("a cell in the baseline is nested too deeply", path) from None
 
 
 def _own_outcome(outcome: Outcome) -> Outcome:
@@ -207,34 +170,3 @@ def _own_outcome(outcome: Outcome) -> Outcome:
         return outcome
     status = Status.SKIP if outcome.lapse == Lapse.SKIPPED else Status.PASS
     return replace(outcome, status=status, lapse=None)
-
-
-def _load(path: Path) -> object:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the baseline: {error.strerror}", path) from None
-    if len(raw) > _MOST_BYTES:
-        raise InputError(f"a baseline may be at most {_MOST_BYTES // 2**20} MiB", path)
-    try:
-        return json.loads(raw)
-    except json.JSONDecodeError as error:
-        raise InputError(f"the baseline is not JSON: {error.msg}", path, error.lineno) from None
-    except (ValueError, RecursionError):
-        raise InputError("the baseline is not JSON that a report could hold", path) from None
-
-
-def _validate(document: object, path: Path) -> _SavedReport:
-    from pydantic import TypeAdapter, ValidationError
-
-    if not isinstance(document, dict) or type(version := document.get("format")) is not int:
-        raise InputError("a baseline must be a report.json written by fitgate", path)
-    if version != FORMAT:
-        raise InputError(f"the baseline has format {version}; this release reads {FORMAT}", path)
-    try:
-        return TypeAdapter(_SavedReport).validate_python(document)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"not a whole fitgate report: {place}: {first['msg']}", path) from None

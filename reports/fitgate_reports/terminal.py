@@ -7,7 +7,7 @@ from pathlib import Path
 from fitgate_reports.findings import problems
 from fitgate_reports.grid import Grid, lay_out
 from fitgate_reports.report import Report
-from fitgate_reports.text import counted, printable
+from fitgate_reports.text import counted, printable, shorten
 from fitgate_reports.wording import VERDICTS, describe_finding, remarks, tally
 
 _MOST_FINDINGS = 25
@@ -60,7 +60,8 @@ def _findings(report: Report, folder: Path | None) -> list[str]:
     findings = problems(report)
     paragraphs = [describe_finding(finding, folder) for finding in findings[:_MOST_FINDINGS]]
     if rest := findings[_MOST_FINDINGS:]:
-        paragraphs.append(f"… and {counted(len(rest), 'more finding')}, in the full report")
+        ids = shorten(printable(", ".join(finding.first.id for finding in rest)), 2000)
+        paragraphs.append(f"… and {counted(len(rest), 'more finding')}: {ids}")
     return paragraphs
 
 

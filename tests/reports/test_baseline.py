@@ -152,8 +152,8 @@ def test_missing_huge_and_unfinished_baselines_are_refused(tmp_path, baseline):
     with pytest.raises(InputError, match="cannot read"):
         read_baseline(tmp_path / "absent.json")
     with (tmp_path / "huge.json").open("wb") as file:
-        file.truncate(65 * 2**20)
-    with pytest.raises(InputError, match="at most 64 MiB"):
+        file.truncate(33 * 2**20)
+    with pytest.raises(InputError, match="at most 32 MiB"):
         read_baseline(tmp_path / "huge.json")
     with pytest.raises(InputError, match="interrupted"):
         baseline(replace(red(), complete=False))
