@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -39,11 +38,9 @@ def ols(
     >>> ols([1, 2, 3, 4, 5], [1, 3, 2, 5, 4]).coef.round(6)
     array([0.6, 0.8])
     """
-    design = _design(X, y, weights, intercept, cov, groups)
-    if design.X.size + design.y.size > _MOST_NUMBERS_COPIED:
-        return Fit(design, BorrowedLeastSquares(design))
-    design = _copied(design)
-    return Fit(design, LeastSquares(design))
+    design = _design(X, y, weights, intercept, cov, groups, _MOST_NUMBERS_COPIED)
+    borrowed = design.X.size + design.y.size > _MOST_NUMBERS_COPIED
+    return Fit(design, (BorrowedLeastSquares if borrowed else LeastSquares)(design))
 
 
 def exact_ols(
@@ -58,7 +55,7 @@ def exact_ols(
     """`ols` in exact arithmetic on the numbers as stored."""
     from fitgate.exact import ExactLeastSquares
 
-    design = _copied(_design(X, y, weights, intercept, cov, groups))
+    design = _design(X, y, weights, intercept, cov, groups, math.inf)
     _require_finite((*design.predictors, design.response), (*design.X[0].T, design.y[0]))
     return Fit(design, ExactLeastSquares(design))
 
@@ -126,7 +123,9 @@ def _score(name: str, y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return value
 
 
-def _design(X: Any, y: Any, weights: Any, intercept: bool, cov: str, groups: Any) -> Design:
+def _design(
+    X: Any, y: Any, weights: Any, intercept: bool, cov: str, groups: Any, most_copied: float
+) -> Design:
     rows, outcome = inputs.matrix(X, "X"), inputs.vector(y, "y")
     weights = None if weights is None else _weights(weights)
     codes = None if groups is None else inputs.group_codes(groups)
@@ -135,6 +134,10 @@ def _design(X: Any, y: Any, weights: Any, intercept: bool, cov: str, groups: Any
         raise InputError(f"intercept must be True or False, not {intercept!r}")
     if not intercept and not rows.shape[1]:
         raise InputError("there is nothing to fit: X has no columns and intercept is False")
+    if rows.size + outcome.size <= most_copied:
+        # Column by column, which is how the solver reads fastest.
+        rows, outcome = rows.copy(order="F"), outcome.copy()
+        weights = None if weights is None else weights.copy()
     response = getattr(y, "name", None)
     return Design(
         X=rows[None],
@@ -146,12 +149,6 @@ def _design(X: Any, y: Any, weights: Any, intercept: bool, cov: str, groups: Any
         cov=_cov(cov, clustered=codes is not None),
         groups=None if codes is None else codes[None],
     )
-
-
-def _copied(design: Design) -> Design:
-    """Column by column, which is also how the solver reads fastest."""
-    weights = None if design.weights is None else design.weights.copy()
-    return replace(design, X=design.X.mT.copy().mT, y=design.y.copy(), weights=weights)
 
 
 def _weights(values: Any) -> Floats:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from fitgate.design import Design
-from fitgate.quantities import QUANTITIES, Unit
+from fitgate.quantities import QUANTITIES, Quantity, Unit
 from fitgate.regression.inputs import new_rows
 from fitgate.summary import summarise
 from fitgate_base.arrays import Floats
@@ -56,18 +56,9 @@ class Fit:
         self._solution = solution
         self._encode = encode
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in QUANTITIES:
-            raise AttributeError(f"a Fit has no {name!r}", name=name, obj=self)
-        if not self._has(name):
-            raise AttributeError(f"{name} needs a test set, and this fit has none")
-        value = self._solution.value(name)[0]
-        if value.ndim:
-            return value.copy()
-        return int(value) if QUANTITIES[name].unit is Unit.COUNT else float(value)
+    if TYPE_CHECKING:
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *filter(self._has, QUANTITIES)]
+        def __getattr__(self, name: str) -> Any: ...
 
     def _has(self, name: str) -> bool:
         needed = self._design.X_test if name == "predictions" else self._design.y_test
@@ -131,6 +122,22 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self.summary())}</pre>"
+
+
+def _attribute(quantity: Quantity) -> property:
+    name, scalar = quantity.name, int if quantity.unit is Unit.COUNT else float
+
+    def read(fit: Fit) -> Any:
+        if quantity.needs_test and not fit._has(name):
+            raise AttributeError(f"{name} needs a test set, and this fit has none")
+        value = fit._solution.value(name)[0]
+        return value.copy() if value.ndim else scalar(value)
+
+    return property(read, doc=quantity.meaning)
+
+
+for _quantity in QUANTITIES.values():
+    setattr(Fit, _quantity.name, _attribute(_quantity))
 
 
 class _Text(str):

@@ -20,12 +20,13 @@ class BorrowedLeastSquares(LeastSquares):
         super().__init__(design)
         self._arrays = [array[0] for array in design.arrays.values()]
         self._fingerprints = [_fingerprint(array) for array in self._arrays]
+        self._reads_rows = _READS_ROWS
         if design.cov is not Cov.CLASSICAL and not self.errors:
             self.value("se")
-            self.value("p")
+            self._reads_rows = _READS_ROWS | {"f", "f_p"}
 
     def value(self, name: str) -> Floats:
-        if name in _READS_ROWS and name not in self._values:
+        if name in self._reads_rows and name not in self._values:
             self._require_unchanged(name)
         return super().value(name)
 
@@ -40,7 +41,7 @@ class BorrowedLeastSquares(LeastSquares):
         return super().fitted
 
     def __reduce__(self) -> Any:
-        # Pickling parts views from their base, so the copy needs no watching, and cannot be watched.
+        # The copy owns its rows, so it needs no watching.
         self._require_unchanged("pickling")
         return LeastSquares, (self._model.design,)
 

@@ -9,16 +9,13 @@ from fitgate_base.arrays import Floats
 
 def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]:
     """The reason for each replicate that has none."""
-    too_few = nobs < max(len(design.terms), 1)
-    failed = ~np.isfinite(solution.unexplained) | too_few
-    dependent = solution.dependent
-    if dependent.any():
-        failed |= dependent.any(axis=1)
-    if design.weights is not None:
-        failed |= ~np.isfinite(design.weights).all(axis=1)
+    sound = np.isfinite(solution.unexplained) & (nobs >= max(len(design.terms), 1))
+    diagonal = solution.whitener.diagonal(axis1=1, axis2=2)
+    if np.count_nonzero(diagonal) < diagonal.size:
+        sound &= diagonal.all(axis=1)
     return {
         int(index): _reason(design.replicate(index), solution.take(np.array([index])))
-        for index in failed.nonzero()[0]
+        for index in (~sound).nonzero()[0]
     }
 
 

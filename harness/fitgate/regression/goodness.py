@@ -21,7 +21,7 @@ def adj_r2(model: Model) -> Floats:
 
 
 def residual_variance(model: Model) -> Floats:
-    return model.solution.unexplained / np.where(model.df_resid > 0, model.df_resid, np.nan)
+    return model.solution.unexplained / model.df
 
 
 def mean_square(model: Model) -> Floats:

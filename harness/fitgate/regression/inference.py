@@ -1,5 +1,7 @@
 """Standard errors, t tests, intervals and the F test."""
 
+from functools import cache
+from importlib import import_module
 from types import ModuleType
 
 import numpy as np
@@ -12,11 +14,10 @@ from fitgate.regression.moments import inner, times
 from fitgate_base.arrays import Floats
 
 
+@cache
 def special() -> ModuleType:
     """SciPy takes longer to import than most fits take to run."""
-    import scipy.special
-
-    return scipy.special
+    return import_module("scipy.special")
 
 
 def standard_errors(model: Model) -> Floats:

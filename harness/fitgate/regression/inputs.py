@@ -15,16 +15,28 @@ def numbers(values: Any, name: str) -> Floats:
     if type(values) is np.ndarray and values.dtype == np.float64:
         return values
     try:
-        array = np.asarray(values)
-        if array.dtype.kind == "O":
-            array = _from_objects(array)
-        if array.dtype.kind not in "biuf":
-            what = {"c": "complex numbers", "M": "dates", "m": "durations"}
-            raise TypeError(f"it holds {what.get(array.dtype.kind, 'text')}")
+        array = _as_array(values)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from None
     array = array.astype(np.float64, copy=False)
     return np.where(values.mask, np.nan, array) if _is_masked(values) else array
+
+
+def _as_array(values: Any) -> Floats:
+    if (
+        hasattr(values, "iloc")
+        and values.ndim == 2
+        and all(t.kind in "biuf" for t in values.dtypes)
+    ):
+        # Columns of mixed types would otherwise go through one Python object for each value.
+        values = values.astype(np.float64)
+    array = np.asarray(values)
+    if array.dtype.kind == "O":
+        return _from_objects(array)
+    if array.dtype.kind not in "biuf":
+        what = {"c": "complex numbers", "M": "dates", "m": "durations"}
+        raise TypeError(f"it holds {what.get(array.dtype.kind, 'text')}")
+    return array
 
 
 def _is_masked(values: Any) -> bool:

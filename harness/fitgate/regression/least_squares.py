@@ -19,38 +19,38 @@ np.empty(16 << 20, dtype=np.uint8)
 class LeastSquares:
     """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
 
+    @np.errstate(all="ignore")
     def __init__(self, design: Design) -> None:
-        with np.errstate(all="ignore"):
-            self._model = Model(design)
+        self._model = Model(design)
+        self._size = design.size
         self.errors: dict[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}
 
+    @np.errstate(all="ignore")
     def value(self, name: str) -> Floats:
         """(replicates,), (replicates, terms) or, for predictions, (replicates, m)."""
         if name not in self._values:
             if name not in _FORMULAS:
                 raise InputError(unknown("quantity", name, QUANTITIES))
-            with np.errstate(all="ignore"):
-                self._values[name] = self._per_replicate(_FORMULAS[name](self._model))
+            self._values[name] = self._per_replicate(_FORMULAS[name](self._model))
         return self._values[name]
 
     @property
+    @np.errstate(all="ignore")
     def residuals(self) -> Floats:
-        with np.errstate(all="ignore"):
-            return self._per_replicate(self._model.in_y_units(self._model.residuals))
+        return self._per_replicate(self._model.in_y_units(self._model.residuals))
 
     @property
     def fitted(self) -> Floats:
         return self.predict(self._model.design.X)
 
+    @np.errstate(all="ignore")
     def predict(self, X_new: Floats) -> Floats:
         """(replicates, m), for new rows given as (replicates or 1, m, p)."""
-        with np.errstate(all="ignore"):
-            return self._per_replicate(self._model.predict(X_new))
+        return self._per_replicate(self._model.predict(X_new))
 
     def _per_replicate(self, values: Floats) -> Floats:
-        size = self._model.problem.size
-        if self.errors or len(values) != size:
-            values = np.broadcast_to(values, (size, *values.shape[1:])).copy()
+        if self.errors or len(values) != self._size:
+            values = np.broadcast_to(values, (self._size, *values.shape[1:])).copy()
             values[list(self.errors)] = np.nan
         return values

@@ -1,18 +1,19 @@
 """Scores of predictions against the truth, over the last axis."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fitgate.quantities import METRICS
-from fitgate.regression.problem import exponent
+from fitgate.regression.problem import MOST_ROWS, exponent
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError, unknown
 
-_RUN = 8192
 _SAFE = 1e-250, 1e250
 
 
+@np.errstate(all="ignore")
 def score(name: str, y_true: Floats, y_pred: Floats) -> Floats:
     """One of sse = Σe², mse = sse/n, rmse = √mse, mae = Σ|e|/n and r2 = 1 − sse/Σ(y − ȳ)².
 
@@ -24,18 +25,17 @@ def score(name: str, y_true: Floats, y_pred: Floats) -> Floats:
     if name not in METRICS:
         raise InputError(unknown("metric", name, METRICS))
     n = y_true.shape[-1]
-    with np.errstate(all="ignore"):
-        if name == "mae":
-            total, power = _in_range(_absolute_sum, y_true, y_pred)
-            return np.asarray(np.ldexp(total / n, power))
-        total, power = _in_range(_square_sum, y_true, y_pred)
-        if name == "r2":
-            spread, spread_power = _spread(y_true)
-            ratio = np.ldexp(total / spread, 2 * (power - spread_power))
-            return np.where(spread > 0, 1 - ratio, np.nan)
-        if name == "rmse":
-            return np.asarray(np.ldexp(np.sqrt(total / n), power))
-        return np.asarray(np.ldexp(total / n if name == "mse" else total, 2 * power))
+    if name == "mae":
+        total, power = _in_range(_absolute_sum, y_true, y_pred)
+        return np.asarray(np.ldexp(total / n, power))
+    total, power = _in_range(_square_sum, y_true, y_pred)
+    if name == "r2":
+        spread, spread_power = _spread(y_true)
+        ratio = np.ldexp(total / spread, 2 * (power - spread_power))
+        return np.where(spread > 0, 1 - ratio, np.nan)
+    if name == "rmse":
+        return np.asarray(np.ldexp(np.sqrt(total / n), power))
+    return np.asarray(np.ldexp(total / n if name == "mse" else total, 2 * power))
 
 
 def _absolute_sum(errors: Floats) -> Any:
@@ -52,18 +52,21 @@ def _centred_square_sum(errors: Floats) -> Any:
 
 
 def _is_safe(total: Any) -> bool:
-    return bool(((total > _SAFE[0]) & (total < _SAFE[1])).all())
+    safe = (total > _SAFE[0]) & (total < _SAFE[1])
+    return bool(safe.all() if safe.ndim else safe)
 
 
-def _in_range(summed: Any, a: Floats, b: Floats) -> tuple[Any, Any]:
+def _in_range(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[Any, Any]:
     """`summed` of (a − b) / 2**power, and a power that keeps it clear of the float limits."""
-    total = summed(a[..., :_RUN] - b[..., :_RUN])
-    for start in range(_RUN, a.shape[-1], _RUN):
-        total = total + summed(a[..., start : start + _RUN] - b[..., start : start + _RUN])
+    total = summed(a[..., :MOST_ROWS] - b[..., :MOST_ROWS])
+    for start in range(MOST_ROWS, a.shape[-1], MOST_ROWS):
+        total = total + summed(
+            a[..., start : start + MOST_ROWS] - b[..., start : start + MOST_ROWS]
+        )
     return (total, 0) if _is_safe(total) else _rescaled(summed, a, b)
 
 
-def _rescaled(summed: Any, a: Floats, b: Floats) -> tuple[Any, Any]:
+def _rescaled(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[Any, Any]:
     errors = a - b
     overflowed = np.isinf(errors).any(axis=-1)
     if overflowed.any():
@@ -77,8 +80,8 @@ def _spread(y: Floats) -> tuple[Any, Any]:
     first = y[..., :1]
     total: Any = 0.0
     squares: Any = 0.0
-    for start in range(0, y.shape[-1], _RUN):
-        shifted = y[..., start : start + _RUN] - first
+    for start in range(0, y.shape[-1], MOST_ROWS):
+        shifted = y[..., start : start + MOST_ROWS] - first
         total, squares = total + shifted.sum(axis=-1), squares + np.vecdot(shifted, shifted)
     spread = squares - total * total / np.float64(y.shape[-1])
     if _is_safe(spread * (spread > 1e-3 * squares)):

@@ -36,6 +36,10 @@ class Model:
             Problem(design.X.mT, design.y, design.intercept, weights)
         )
         self.df_resid = self.nobs - len(design.terms)
+        self.df = self.df_resid
+        """The same, but NaN where none are left to estimate the noise."""
+        if weights is not None or design.n <= len(design.terms):
+            self.df = np.where(self.df_resid > 0, self.df_resid, np.nan)
         self.errors = failures(design, self.solution, self.nobs)
         self._shared: dict[Callable[[Model], Any], Any] = {}
 
@@ -84,7 +88,11 @@ class Model:
         part.problem, part._shared = self.problem.take(which), {}
         part.solution = polish.polish(part.problem, self.solution.take(which))
         if len(self.nobs) > 1:
-            part.nobs, part.df_resid = self.nobs[which], self.df_resid[which]
+            part.nobs, part.df_resid, part.df = (
+                self.nobs[which],
+                self.df_resid[which],
+                self.df[which],
+            )
         varying = {name: a[which] for name, a in self.design.arrays.items() if len(a) > 1}
         part.design = replace(self.design, **varying)
         for stale in "coef", "residuals", "weighted_residuals":
@@ -97,7 +105,10 @@ class Model:
         weights = self.problem.weights
         if weights is None:
             return self.residuals
-        return np.where(weights > 0, np.sqrt(weights) * self.residuals, 0.0)
+        result = np.where(weights > 0, self.residuals, 0.0)
+        for rows in self.problem.runs():
+            result[:, rows] *= np.sqrt(weights[:, rows])
+        return result
 
     def predict(self, X_new: Floats) -> Floats:
         problem = replace(self.problem, columns=X_new.mT)

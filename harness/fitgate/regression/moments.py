@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitgate.regression.problem import MOST_ROWS
 from fitgate_base.arrays import Floats
 
 _MOST_COLUMNS_BY_DOTS = 12
 _FEW_ROWS = 500
 _PIVOT_FLOOR = 1e-14
-_ONES = np.ones(8192)
+_ONES = np.ones(MOST_ROWS)
 
 
 class Moments(NamedTuple):

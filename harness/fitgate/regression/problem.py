@@ -1,6 +1,5 @@
 """A least-squares problem as the solver reads it: by column, a cache-sized run of rows at a time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ from fitgate_base.arrays import Floats, Ints
 _NUMBERS_PER_RUN = 1 << 16
 _FEWEST_ROWS = 2048
 # OpenBLAS splits longer dot products among threads, which changes their last bits.
-_MOST_ROWS = 8192
+MOST_ROWS = 8192
 
 
 @dataclass(eq=False)
@@ -57,10 +56,12 @@ class Problem(Batch):
     def size(self) -> int:
         return len(self.y)
 
-    def runs(self) -> Iterator[slice]:
+    def runs(self) -> list[slice]:
         _, p, n = self.columns.shape
-        step = min(max(_NUMBERS_PER_RUN // (p + 1), _FEWEST_ROWS), _MOST_ROWS)
-        return (slice(start, start + step) for start in range(0, max(n, 1), step))
+        if n <= _FEWEST_ROWS:
+            return [slice(0, n)]
+        step = min(max(_NUMBERS_PER_RUN // (p + 1), _FEWEST_ROWS), MOST_ROWS)
+        return [slice(start, start + step) for start in range(0, n, step)]
 
     def read_columns(self, rows: slice) -> Floats:
         x = self.columns[:, :, rows]

@@ -89,7 +89,7 @@ def _groups(model: Model) -> Ints:
 
 
 def _small_sample_factor(model: Model) -> Floats:
-    df = np.where(model.df_resid > 0, model.df_resid, np.nan)
+    df = model.df
     if model.design.cov is Cov.CLUSTER:
         count = model.once(cluster_count)
         return np.where(count > 1, count / (count - 1), np.nan) * (model.nobs - 1) / df
@@ -143,7 +143,7 @@ def _scores(model: Model, extreme: Flags) -> Iterator[Floats]:
         yield from (_row_scores(model, rows, extreme) for rows in model.problem.runs())
         return
     groups = _groups(model)
-    runs = list(model.problem.runs())
+    runs = model.problem.runs()
     if len(runs) == 1:
         yield _group_sums(groups, _row_scores(model, runs[0], extreme))
         return
@@ -172,7 +172,7 @@ def _row_scores(model: Model, rows: slice, extreme: Flags) -> Floats:
     basis, residuals = _basis(model, rows), model.weighted_residuals[:, rows]
     if model.design.cov in (Cov.HC2, Cov.HC3):
         slack = _slack(model, basis, rows)
-        extreme |= slack.min(axis=1) < _LEAST_SLACK
+        extreme |= (slack < _LEAST_SLACK).any(axis=1)
         residuals = residuals / (slack if model.design.cov is Cov.HC3 else np.sqrt(slack))
     return np.multiply(basis, residuals[:, None], out=basis if len(basis) > 1 else None)
 
@@ -180,7 +180,7 @@ def _row_scores(model: Model, rows: slice, extreme: Flags) -> Floats:
 def _slack(model: Model, basis: Floats, rows: slice) -> Floats:
     """1 − leverage; NaN where the leverage is 1."""
     slack: Floats = 1 - np.einsum("rkn,rkn->rn", basis, basis)
-    if slack.min() >= _LEAST_SLACK:
+    if slack.min(initial=1.0) >= _LEAST_SLACK:
         return slack
     replicate, row = np.nonzero((slack < _LEAST_SLACK) & (model.df_resid > 0)[:, None])
     step = max(1, 2**20 // max(model.design.X[0].size, 1))

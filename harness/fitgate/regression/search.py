@@ -1,14 +1,16 @@
 """Indexes that shortlist the rows nearest to a point, and say how far rounding could mislead."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from fitgate_base.arrays import Floats, Ints
 
-_MOST_TREE_COLUMNS = 7
+_MOST_TREE_COLUMNS = 8
 _SCORES_AT_ONCE = 1 << 23
 _GROUP = 32
+_TOP = 500
+"""The largest value is scaled to 2**_TOP, which leaves most room for small squared distances."""
 
 
 class Shortlist(NamedTuple):
@@ -27,23 +29,50 @@ class Search(Protocol):
 def searcher(rows: Floats, new: Floats) -> Search:
     peak = max(rows.max(), -rows.min(), new.max(), -new.min())
     power = int(np.frexp(peak)[1])
-    return (_Tree if rows.shape[1] <= _MOST_TREE_COLUMNS else _Products)(rows, power)
+    p = rows.shape[1]
+    return (_Line if p == 1 else _Tree if p <= _MOST_TREE_COLUMNS else _Products)(rows, power)
+
+
+class _Line:
+    """On one column the nearest rows are a run of the sorted values."""
+
+    def __init__(self, rows: Floats, power: int) -> None:
+        self._shift = _TOP - power
+        self._order = np.argsort(rows[:, 0])
+        self._values = np.ldexp(rows[self._order, 0], self._shift)
+
+    def nearest(self, new: Floats, width: int) -> Shortlist:
+        points, values = np.ldexp(new, self._shift), self._values
+        # A run gives way to the next where a point passes the middle of the rows they differ in.
+        first = np.searchsorted(values[:-width] + values[width:], 2 * points)
+        places = first + np.arange(width)
+        squares = np.square(values[places] - points)
+        order = np.argsort(squares, axis=1)
+        squares = np.take_along_axis(squares, order, axis=1)
+        # Those middles are rounded, which can misplace a run's end by a unit in their last place.
+        slack = 1e-14 * (squares[:, -1] + np.sqrt(squares[:, -1]) * np.abs(points[:, 0]))
+        return Shortlist(self._order[first + order], squares, slack + 1e-300)
 
 
 class _Tree:
     def __init__(self, rows: Floats, power: int) -> None:
-        from scipy.spatial import cKDTree
-
-        # The largest values go near the top of the range, leaving most room for small distances.
-        self._shift = 500 - power
-        self._tree = cKDTree(
-            np.ldexp(rows, self._shift), leafsize=32, balanced_tree=False, compact_nodes=False
-        )
+        self._shift = _TOP - power
+        self._tree = _kd_tree(np.ldexp(rows, self._shift))
 
     def nearest(self, new: Floats, width: int) -> Shortlist:
-        distances, rows = self._tree.query(np.ldexp(new, self._shift), width)
-        squares = np.square(distances)
-        return Shortlist(np.asarray(rows), squares, 1e-14 * squares[:, -1] + 1e-300)
+        points = np.ldexp(new, self._shift)
+        # Asking about nearby points in turn keeps their part of the tree in cache.
+        order = _kd_tree(points).indices
+        distances, rows = self._tree.query(points[order], width)
+        back = np.argsort(order)
+        squares = np.square(distances[back])
+        return Shortlist(rows[back], squares, 1e-14 * squares[:, -1] + 1e-300)
+
+
+def _kd_tree(points: Floats) -> Any:
+    from scipy.spatial import cKDTree
+
+    return cKDTree(points, leafsize=12 * points.shape[1], balanced_tree=False, compact_nodes=False)
 
 
 class _Products:

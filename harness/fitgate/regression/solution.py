@@ -25,6 +25,7 @@ class Solution(Batch):
     """Each column's sum of squares about its shift."""
     y_shift: Floats
     y_offset: Floats
+    y_squares: Floats
     whitener: Floats
     """Upper triangular T with T·Tᵀ = (XᵀWX)⁻¹, X centred. A dependent column's is zero."""
     slopes: Floats

@@ -41,9 +41,11 @@ def solve(problem: Problem, *, may_polish: bool = True) -> tuple[Problem, Soluti
         solution, settled, _ = _first_step(problem)
     if problem.weights is not None:
         settled &= ~_uneven(problem.weights)
-    if settled.all():
+    if np.count_nonzero(settled) == problem.size:
         return problem, solution
-    which = np.flatnonzero(~settled)
+    finite = np.isfinite(solution.x_squares.sum(axis=1) + solution.y_squares)
+    if not len(which := np.flatnonzero(~settled & finite)):
+        return problem, solution
     hard = problem.take(which)
     better = _settle(hard, solution.take(which), _MOST_STEPS)
     if may_polish and len(doubtful := np.flatnonzero(_loses_digits(hard, better))):
@@ -71,7 +73,8 @@ def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
     if shifts:
         solution.x_shift, solution.y_shift = shifts
     squares = np.concatenate((solution.x_squares.ravel(), sums.yy))
-    return solution, settled, _SAFE_SQUARES[0] < squares.min() and squares.max() < _SAFE_SQUARES[1]
+    in_range = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
+    return solution, settled, np.count_nonzero(in_range) == len(squares)
 
 
 def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
@@ -113,6 +116,7 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
         x_squares=squares,
         y_shift=y_shift,
         y_offset=y_mean,
+        y_squares=yy,
         whitener=factor,
         slopes=slopes,
         level=y_mean - inner(x_mean, slopes),
@@ -121,13 +125,13 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
         tail=np.zeros((len(yy), xy.shape[1] + 1)),
         polished=np.zeros(len(yy), dtype=bool),
     )
-    inflated = inner(solution.inverse_diagonal, squares) > _MOST_INFLATION + xy.shape[1]
-    cancelled = solution.unexplained < _LEAST_UNEXPLAINED * (yy + inner(slopes * slopes, squares))
-    unsettled = inflated | cancelled
-    if noise is None:
-        # A constant column makes NaN from finite data; a later step will name it.
-        unsettled |= np.isnan(explained) & np.isfinite(yy + squares.sum(axis=1))
-    return solution, ~unsettled
+    kept = solution.unexplained >= _LEAST_UNEXPLAINED * (yy + inner(slopes * slopes, squares))
+    return solution, kept & _well_conditioned(solution)
+
+
+def _well_conditioned(solution: Solution) -> Flags:
+    inflation = inner(solution.inverse_diagonal, solution.x_squares)
+    return inflation <= _MOST_INFLATION + solution.slopes.shape[1]
 
 
 def _settle(problem: Problem, guess: Solution, steps: int) -> Solution:
@@ -167,6 +171,7 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
         x_squares=plain.xx,
         y_shift=y_shift,
         y_offset=y_mean,
+        y_squares=plain.yy,
         whitener=factor @ step.whitener,
         slopes=slopes,
         level=y_mean - inner(x_mean, slopes),
@@ -175,9 +180,8 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
     )
     # Residuals that are all rounding never settle; polishing takes over from there.
     at_rounding = whitened.yy < 1e-24 * _term_squares(solution)
-    orthonormal = inner(step.inverse_diagonal, step.x_squares) <= _MOST_INFLATION + slopes.shape[1]
     centred = plain.y * y_mean <= 0.99 * plain.yy
-    return solution, (settled | (orthonormal & (at_rounding | ~varies))) & centred
+    return solution, (settled | (_well_conditioned(step) & (at_rounding | ~varies))) & centred
 
 
 def _usable(guess: Solution) -> tuple[Floats, Floats]:
