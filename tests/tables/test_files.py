@@ -124,6 +124,8 @@ def test_what_a_column_holds(read, cells, expected):
         (column_x("12", "(13)", "(14)", "(15)"), 3, "plain number"),
         (column_x("950", "1,234"), 3, "could be 1.234 or 1234"),
         ("y;x\n1,5;950\n2,5;1.234\n", 3, "could be 1.234 or 1234"),
+        (column_x("1.234", "5.678", "2,5"), 2, "could be 1.234 or 1234"),
+        ('y,x,answers\n1,"1,200","1,2"\n2,950,"1,2,3"\n', 2, "could be 1.2 or 1200"),
         (column_x("1.5", "2", "2,5"), 4, "one decimal mark"),
         *(
             (column_x(date, date), 2, "a date or time")
@@ -138,7 +140,7 @@ def test_what_a_column_holds(read, cells, expected):
         ("y,x\n1,2\n3,4,5\n6,7\n", 3, "3 fields"),
         ("y,x\n1,2\n\ny,x\n3,4\n", 4, "header comes again"),
         ("id,y,x\na,1,2\nb,3,5\nTotal,4,7\n", 4, "'Total' sums up"),
-        ("id,y,x\na,1,2\nb,3,4\nMean:,2,3\n", 4, "sums up"),
+        ("id,y,x\na,1,2\nb,3,4\nMean:,2,3\n", 4, "means"),
         ("id,y,x\n" + "a,1,2\n" * 5 + ",5,10\n", 7, "totals"),
         ('y,x,note\n1,2,"open\n3,4,b\n5,6,c\n', 2, "never closed"),
         ('y,x,note\n1,2,"open\n3,4,b\n5,6,"c"\n', 2, "never closed"),
@@ -148,6 +150,7 @@ def test_what_a_column_holds(read, cells, expected):
         ("y,x\n", 1, "no rows"),
         ("", None, "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", None, "not text"),
+        ("y,x\n1,a\0\n", 2, "NUL"),
         (b"PK\x03\x04 broken", None, "xlsx"),
         (b"PAR1 broken PAR1", None, "Parquet"),
         (b"\xd0\xcf\x11\xe0", None, "save it as xlsx"),
@@ -162,6 +165,10 @@ def test_refusals_name_the_line_and_cause(read, content, line, cause):
 def test_lines_count_titles_gaps_and_line_breaks_in_quotes(read):
     block = read('Title\ny,x,note\n1,2,"two\nlines"\n\n3,4,b\nNA,NA,c\n')
     assert block.origin.lines.tolist() == [3, 6, 7]
+
+
+def test_average_may_be_a_level(read):
+    assert read("rating,y,x\nPoor,1,2\nGood,3,4\nAverage,7,3\n").n == 3
 
 
 def test_unused_columns_may_hold_anything(read):
@@ -261,6 +268,14 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
     block = read_table(save_workbook(tmp_path / "a.xlsx", [["About"]], table), XY)
     assert values(block) == {"y": [0.1, 2], "x": ["a", ""]}
     assert block.origin.lines.tolist() == [4, 5]
+
+
+def test_a_workbook_tells_stored_numbers_from_typed_ones(tmp_path):
+    path = save_workbook(tmp_path / "a.xlsx", [["y", "x"], ["1,5", 1.125], ["2,5", 3]])
+    assert values(read_table(path, XY)) == {"y": [1.5, 2.5], "x": [1.125, 3]}
+    path = save_workbook(tmp_path / "a.xlsx", [["y", "x"], ["1,5", "1.125"], ["2,5", 3]])
+    with pytest.raises(InputError, match="could be"):
+        read_table(path, XY)
 
 
 def test_dates_in_a_workbook_are_refused(tmp_path):

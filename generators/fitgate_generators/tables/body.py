@@ -1,9 +1,8 @@
 """The rows under a header: check that they form one table, and make a block of them."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +14,8 @@ from fitgate_generators.tables.cells import CellError, Cells
 from fitgate_generators.tables.header import Row, locate
 from fitgate_generators.tables.request import ColumnRequest
 from fitgate_generators.tables.spelling import decimal_marks, is_number
+from fitgate_generators.tables.totals import TAIL_ROWS, refuse_computed_row, refuse_labelled_totals
 
-TAIL_ROWS = 4
-"""How many of the last rows are checked for totals."""
-
-_SUMMARY = re.compile(
-    r"((grand|sub|overall)[- ]?)?(totals?|sum|mean|average|avg|summe|gesamt|totale|totaal)"
-    r"\s*(:|\(.*\))?",
-    re.IGNORECASE,
-)
 _REMARKS = ("#", "```", "\x1a")
 
 
@@ -51,7 +43,7 @@ class Shape:
         shift = int(row_names := _has_row_names(header, sample))
         named = max(place for place, cell in enumerate(header.cells, start=1) if cell.strip())
         positions = {name: position + shift for name, position in positions.items()}
-        marks = decimal_marks(cell for row in sample for cell in row.cells[:100])
+        marks = decimal_marks(zip_longest(*(row.cells[:100] for row in sample), fillvalue=""))
         return cls(header, sample, positions, named + shift, row_names, marks)
 
     def admits(self, row: Row) -> bool:
@@ -94,10 +86,10 @@ def gather(rows: Iterable[Row], shape: Shape) -> Body:
 
 
 def to_block(
-    body: Body, shape: Shape, request: ColumnRequest, path: Path, point_is_decimal: bool = True
+    body: Body, shape: Shape, request: ColumnRequest, path: Path, point_is_decimal: bool
 ) -> Block:
     _refuse_second_header(body, shape)
-    _refuse_summary_row(body, shape)
+    refuse_labelled_totals(body.tail, shape.sample)
     columns: dict[str, Column] = {}
     mistakes = []
     for name, cells in body.columns.items():
@@ -111,7 +103,8 @@ def to_block(
     if mistakes:
         first = min(mistakes, key=lambda mistake: mistake.row)
         raise InputError(str(first), line=int(body.lines[first.row]))
-    _refuse_sums(columns, body)
+    numbers = [column[0] for column in columns.values() if column.dtype.kind == "f"]
+    refuse_computed_row(body.tail[-1], numbers)
     return Block(1, columns, origin=Origin(path, body.lines))
 
 
@@ -135,26 +128,3 @@ def _refuse_second_header(body: Body, shape: Shape) -> None:
     if repeats := set.intersection(*titled):
         problem = "the header comes again; keep one table in the file"
         raise InputError(problem, line=int(body.lines[min(repeats)]))
-
-
-def _refuse_summary_row(body: Body, shape: Shape) -> None:
-    for row in body.tail:
-        place, label = next((p, cell.strip()) for p, cell in enumerate(row.cells) if cell.strip())
-        others = (other for other in chain(shape.sample, body.tail) if other.line != row.line)
-        # A word that other rows have too is a level of a category.
-        if _SUMMARY.fullmatch(label) and not any(row.cells[place] in o.cells for o in others):
-            problem = f"the row {label!r:.80} sums up the others and is not data; remove it"
-            raise InputError(problem, line=row.line)
-
-
-def _refuse_sums(columns: Mapping[str, Column], body: Body) -> None:
-    """A row of totals under any label, or none."""
-    numbers = [column[0] for column in columns.values() if column.dtype.kind == "f"]
-    labelled = not all(is_number(cell.strip()) for cell in body.tail[-1].cells)
-    # In a few small numbers the last may be the sum by chance.
-    if len(numbers) < 2 or len(body.lines) < (6 if labelled else 10):
-        return
-    with np.errstate(all="ignore"):
-        if all(abs(np.nansum(v[:-1]) - v[-1]) < 1e-6 * abs(v[-1]) for v in numbers):
-            problem = "this row holds the totals of the rows above and is not data; remove it"
-            raise InputError(problem, line=int(body.lines[-1]))

@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from fitgate_base.arrays import Flags, Floats
-from fitgate_generators.tables.body import TAIL_ROWS, Body, Shape
+from fitgate_generators.tables.body import Body, Shape
 from fitgate_generators.tables.header import Row
 from fitgate_generators.tables.request import ColumnRequest, Role
 from fitgate_generators.tables.spelling import MISSING_NUMBERS
+from fitgate_generators.tables.totals import TAIL_ROWS
 
 
 def read_in_bulk(data: bytes, separator: str, shape: Shape, request: ColumnRequest) -> Body | None:
@@ -44,9 +45,7 @@ def _span(data: bytes, separator: str, first_line: int) -> tuple[int, int]:
     for _ in range(first_line - 1):
         start = data.find(b"\n", start) + 1
     stop = len(data)
-    while stop > start and not data[(cut := max(data.rfind(b"\n", 0, stop), 0)) : stop].strip(
-        b" \r\n" + separator.encode()
-    ):
+    while (cut := data.rfind(b"\n", start, stop)) >= 0 and _is_empty(data[cut:stop], separator):
         stop = cut
     return start, stop
 
@@ -74,7 +73,7 @@ def _parse(
 ) -> dict[str, list[str] | Floats] | None:
     import pandas as pd
 
-    decimal = "," if shape.marks == {","} and separator != "," else "."
+    decimal = "," if "," in shape.marks and separator != "," else "."
     numeric = _plainly_numeric(shape, request, decimal)
     stream = io.BytesIO(data)
     stream.seek(start)
@@ -133,8 +132,11 @@ def _has_empty_row(
     if suspect is True:
         return True
     lines = data.split(b"\n")
-    blanks = b' \t\r"' + separator.encode()
-    return not all(lines[row + first_line - 1].strip(blanks) for row in np.flatnonzero(suspect))
+    return any(_is_empty(lines[row + first_line - 1], separator) for row in np.flatnonzero(suspect))
+
+
+def _is_empty(line: bytes, separator: str) -> bool:
+    return not line.replace(b'""', b"").strip(b" \t\r\n" + separator.encode())
 
 
 def _last_lines(data: bytes, stop: int, count: int) -> Iterator[str]:

@@ -125,25 +125,35 @@ class Cells:
         if by_point is None and by_comma is None:
             return self._either_spelling()
         if by_point is None or by_comma is None:
-            return POINT if by_point is None else COMMA
+            return self._with_thousands_shown(POINT if by_point is None else COMMA)
         if stray := next((cell for cell in self._present if not is_number(cell)), None):
             raise self._not_a_number(stray, role)
         first, second = sorted((by_point, by_comma), key=self._row_of)
         raise self._error(second, f"but {first!r:.80} above it; use one decimal mark throughout")
 
+    def _with_thousands_shown(self, spelling: Spelling) -> Spelling:
+        """Among 1.234 and 5.678, one 2,5 is more likely a slip than proof of thousands."""
+        grouped = [cell for cell in self._present if spelling.thousands in cell]
+        if grouped and all(POINT.fits(cell) and COMMA.fits(cell) for cell in grouped):
+            raise self._ambiguous(grouped[0])
+        return spelling
+
     def _either_spelling(self) -> Spelling:
         """Every cell is a whole number, or like 1,234 or 1.234."""
         with_comma = next((cell for cell in self._present if "," in cell), None)
         with_point = next((cell for cell in self._present if "." in cell), None)
-        commas_elsewhere = self.marks == {","}
-        if with_comma and commas_elsewhere:
+        if with_comma and self.marks == {","} and not with_point:
             return COMMA
-        doubtful = with_comma or (commas_elsewhere and not self.point_is_decimal and with_point)
-        if not doubtful:
-            return POINT
-        low, high = sorted((POINT.read(doubtful), COMMA.read(doubtful)), key=abs)
-        raise self._error(
-            doubtful,
+        if with_comma:
+            raise self._ambiguous(with_comma)
+        if with_point and "," in self.marks and not self.point_is_decimal:
+            raise self._ambiguous(with_point)
+        return POINT
+
+    def _ambiguous(self, cell: str) -> CellError:
+        low, high = sorted((POINT.read(cell), COMMA.read(cell)), key=abs)
+        return self._error(
+            cell,
             f"which could be {low:g} or {high:g}; "
             "save the numbers with a decimal point and no thousands separator",
         )

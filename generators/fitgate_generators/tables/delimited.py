@@ -38,9 +38,13 @@ def _as_utf8(raw: bytes) -> bytes:
     # Its own ranking suits prose: in a table of numbers it takes valid UTF-8 for Windows-1252.
     readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if text is None or "\0" in str(text):
+    if text is None:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
-    return str(text).encode()
+    data = str(text).encode()
+    if (nul := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, nul) + 1
+        raise InputError("a NUL byte is not text; save the file as CSV UTF-8", line=line)
+    return data
 
 
 def _choose_separator(data: bytes, request: ColumnRequest) -> tuple[str, Row]:

@@ -17,6 +17,7 @@ from fitgate_generators.tables.request import ColumnRequest
 from fitgate_generators.tables.workbook import read_workbook
 
 MAX_BYTES = 2 * 2**30
+_PIECE_BYTES = 2**27
 
 
 def read_table(path: str | PathLike[str], request: ColumnRequest) -> Block:
@@ -32,9 +33,12 @@ def _contents(path: Path) -> bytes:
     try:
         if path.stat().st_size <= MAX_BYTES:
             with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-                raw: bytes = stream.read(MAX_BYTES + 1)
-            if len(raw) <= MAX_BYTES:
-                return raw
+                # In pieces: the size on disk says nothing of a pipe or a compressed file.
+                pieces: list[bytes] = []
+                while sum(map(len, pieces)) <= MAX_BYTES:
+                    if not (piece := stream.read(_PIECE_BYTES)):
+                        return b"".join(pieces)
+                    pieces.append(piece)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     raise InputError(f"a data file may hold at most {MAX_BYTES / 2**30:g} GiB")
@@ -43,7 +47,7 @@ def _contents(path: Path) -> bytes:
 def _read(raw: bytes, path: Path, request: ColumnRequest) -> Block:
     if raw.startswith(b"PK\x03\x04"):
         _require("openpyxl", extra="xlsx")
-        return read_workbook(raw, path, request)
+        return read_workbook(raw, path, request, MAX_BYTES)
     if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
         _require("pyarrow", extra="parquet")
         return _read_parquet(raw, path, request)

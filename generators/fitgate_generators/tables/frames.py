@@ -12,6 +12,7 @@ from fitgate_generators.block import Block, Origin
 from fitgate_generators.tables.cells import CellError, Cells
 from fitgate_generators.tables.header import locate
 from fitgate_generators.tables.request import ColumnRequest, Role
+from fitgate_generators.tables.spelling import float_text
 
 
 def from_frame(frame: Any, request: ColumnRequest, origin: Origin | None = None) -> Block:
@@ -102,5 +103,5 @@ def _levels(name: str, series: Any) -> Column:
 
 def _as_text(value: object, role: Role) -> str:
     if role is not Role.LABEL and isinstance(value, Real | np.bool_):
-        return repr(float(value))
+        return float_text(float(value))
     return str(value)

@@ -23,6 +23,7 @@ class Spelling:
     """A decimal mark, with the thousands separators that go with it."""
 
     mark: str
+    thousands: str
     pattern: re.Pattern[str]
     to_python: dict[int, str | None]
 
@@ -32,7 +33,7 @@ class Spelling:
         digits = rf"(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+"
         pattern = re.compile(rf"[-+−]?(?:{digits})(?:[eE][-+−]?\d+)?")
         changes: dict[str, str | None] = {mark: ".", "−": "-", **dict.fromkeys(thousands + _GAPS)}
-        return cls(mark, pattern, str.maketrans(changes))
+        return cls(mark, thousands, pattern, str.maketrans(changes))
 
     def fits(self, cell: str) -> bool:
         return self.pattern.fullmatch(cell) is not None
@@ -68,11 +69,18 @@ def is_number(cell: str) -> bool:
     return POINT.fits(cell) or COMMA.fits(cell)
 
 
-def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
-    """The decimal marks shown by cells that can be read in only one way."""
-    marked = {cell.strip() for cell in cells if "." in cell or "," in cell}
-    return frozenset(
-        POINT.mark if point else COMMA.mark
-        for cell in marked
-        if (point := POINT.fits(cell)) != COMMA.fits(cell)
-    )
+def float_text(value: float) -> str:
+    """A stored float as a cell, in a form whose point cannot be taken for a thousands mark."""
+    text = repr(value)
+    return f"{text}0" if text[-4:-3] == "." and text[-3:].isdigit() else text
+
+
+def decimal_marks(columns: Iterable[Iterable[str]]) -> frozenset[str]:
+    """The decimal marks of the numeric columns that can be read in only one way."""
+    marks = set()
+    for column in columns:
+        cells = {cell.strip() for cell in column} - MISSING_NUMBERS
+        fitting = [spelling.mark for spelling in (POINT, COMMA) if all(map(spelling.fits, cells))]
+        if len(fitting) == 1:
+            marks.update(fitting)
+    return frozenset(marks)

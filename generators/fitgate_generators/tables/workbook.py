@@ -6,19 +6,23 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from fitgate_base.errors import InputError
 from fitgate_generators.block import Block
 from fitgate_generators.tables.body import Shape, gather, to_block
 from fitgate_generators.tables.header import HEAD_ROWS, Row, find_header
 from fitgate_generators.tables.request import ColumnRequest
+from fitgate_generators.tables.spelling import float_text
 
 
-def read_workbook(raw: bytes, path: Path, request: ColumnRequest) -> Block:
+def read_workbook(raw: bytes, path: Path, request: ColumnRequest, max_bytes: int) -> Block:
     """Read the first visible sheet that holds the wanted columns."""
     import openpyxl
 
     try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(raw)).infolist()) > max_bytes:
+            raise InputError(f"a workbook may unpack to at most {max_bytes / 2**30:g} GiB")
         # openpyxl warns of styles and extensions, which do not touch the values.
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
@@ -29,7 +33,7 @@ def read_workbook(raw: bytes, path: Path, request: ColumnRequest) -> Block:
         raise
     except Exception as error:  # A damaged file can raise anything from the zip and XML readers.
         raise InputError(f"cannot be read as an xlsx workbook: {error}") from None
-    return to_block(body, shape, request, path)
+    return to_block(body, shape, request, path, point_is_decimal=False)
 
 
 def _choose_sheet(book: Any, request: ColumnRequest) -> tuple[Any, Row]:
@@ -57,4 +61,6 @@ def _rows(sheet: Any, width: int | None) -> Iterator[Row]:
 def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, float):
+        return float_text(value)
     return "" if value is None else str(value)
