@@ -84,7 +84,8 @@ def _goodness(fit: "Fit", design: Design) -> Iterator[str]:
     if fit.df_model:
         name = "F-statistic" if design.cov is Cov.CLASSICAL else "Wald F-statistic"
         df = _clusters(design) - 1 if design.cov is Cov.CLUSTER else fit.df_resid
-        yield f"{name}: {_number(fit.f)} on {fit.df_model} and {df} DF, p-value: {_probability(fit.f_p)}"
+        statistic = f"{_number(fit.f)} on {fit.df_model} and {df} DF"
+        yield f"{name}: {statistic}, p-value: {_probability(fit.f_p)}"
     yield f"RMSE: {_number(fit.rmse)}, MAE: {_number(fit.mae)}"
 
 
@@ -124,11 +125,11 @@ def _test_set(fit: "Fit", design: Design) -> Iterator[str]:
 
 def _notes(fit: "Fit", design: Design) -> Iterator[str]:
     if math.isnan(fit.r2):
-        yield f"Note: {_harmless(design.response)} is constant, so R-squared and the tests are undefined."
+        yield f"Note: {_harmless(design.response)} is constant, so R-squared is undefined."
     elif not fit.df_resid:
-        yield "Note: there are as many terms as rows, so the fit is perfect and nothing can be tested."
+        yield "Note: with as many terms as rows, the fit is perfect and nothing can be tested."
     elif _is_perfect(fit):
-        yield "Note: the fit is perfect to within rounding, so standard errors and tests mean little."
+        yield "Note: the fit is perfect to within rounding, so the tests mean little."
     elif np.isnan(fit.se).any():
         cause = "there is one group" if design.cov is Cov.CLUSTER else "a row has leverage 1"
         yield f"Note: {cause}, so these standard errors are undefined."
@@ -136,7 +137,7 @@ def _notes(fit: "Fit", design: Design) -> Iterator[str]:
 
 def _is_perfect(fit: "Fit") -> bool:
     return bool(
-        fit.rmse == 0 or (fit.r2 > 0.5 and fit.rmse <= _ROUNDING * np.abs(fit.fitted).mean())
+        fit.rmse == 0 or (fit.r2 > 0.99 and fit.rmse <= _ROUNDING * np.abs(fit.fitted).max())
     )
 
 

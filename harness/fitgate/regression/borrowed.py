@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from fitgate.design import Cov, Design
 from fitgate.regression.least_squares import LeastSquares
 from fitgate_base.arrays import Floats

@@ -14,8 +14,8 @@ def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]
     if np.count_nonzero(diagonal) < diagonal.size:
         sound &= diagonal.all(axis=1)
     return {
-        int(index): _reason(design.replicate(index), solution.take(np.array([index])))
-        for index in (~sound).nonzero()[0]
+        index: _reason(design.replicate(index), solution.take(np.array([index])))
+        for index in (~sound).nonzero()[0].tolist()
     }
 
 

@@ -7,7 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from fitgate.design import Cov
-from fitgate.regression import sandwich
+from fitgate.regression import clusters, sandwich
 from fitgate.regression.goodness import residual_variance
 from fitgate.regression.model import Formulas, Model
 from fitgate.regression.moments import inner, times
@@ -35,7 +35,7 @@ def standard_errors(model: Model) -> Floats:
 def degrees_of_freedom(model: Model) -> Floats:
     """Of the t distribution. SciPy gives NaN where it is not positive."""
     if model.design.cov is Cov.CLUSTER:
-        return model.once(sandwich.cluster_count) - 1
+        return model.once(clusters.count) - 1
     return model.df_resid
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitgate.design import predictor_names
 from fitgate_base.arrays import Floats, Ints
@@ -56,7 +57,7 @@ def vector(values: Any, name: str) -> Floats:
     return _flat(numbers(values, name), name)
 
 
-def _flat(array: Any, name: str) -> Any:
+def _flat(array: NDArray[Any], name: str) -> NDArray[Any]:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
@@ -101,7 +102,7 @@ def group_codes(labels: Any) -> Ints:
         # As objects, so that 1 and "1" stay apart and a tuple is one label.
         labels = np.fromiter(labels, dtype=object)
     try:
-        codes = pd.factorize(_flat(np.asarray(labels), "groups"))[0]
+        codes: Ints = pd.factorize(_flat(np.asarray(labels), "groups"))[0]
     except TypeError as error:
         raise InputError(f"groups must hold one label for each row: {error}") from None
     if len(missing := np.flatnonzero(codes < 0)):

@@ -68,7 +68,7 @@ def _in_range(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[An
 
 def _rescaled(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[Any, Any]:
     errors = a - b
-    overflowed = np.isinf(errors).any(axis=-1)
+    overflowed = np.asarray(np.isinf(errors).any(axis=-1))
     if overflowed.any():
         errors = np.where(overflowed[..., None], a / 2 - b / 2, errors)
     power = exponent(np.abs(errors).max(axis=-1, initial=0.0))

@@ -26,7 +26,7 @@ class Model:
         self.design = design
         self.weight_exponent: Ints | int = 0
         """Root weights are divided by 2 to this power."""
-        self.nobs = np.array([float(design.n)])
+        self.nobs: Floats = np.array([float(design.n)])
         weights = design.weights
         if weights is not None:
             self.nobs = np.count_nonzero(weights, axis=1).astype(float)
@@ -35,7 +35,7 @@ class Model:
         self.problem, self.solution = solve(
             Problem(design.X.mT, design.y, design.intercept, weights)
         )
-        self.df_resid = self.nobs - len(design.terms)
+        self.df_resid: Floats = self.nobs - len(design.terms)
         self.df = self.df_resid
         """The same, but NaN where none are left to estimate the noise."""
         if weights is not None or design.n <= len(design.terms):
@@ -128,14 +128,14 @@ class Model:
         shift: Any = self.weight_exponent if weighted else 0
         if self.problem.y_exponent is not None:
             shift = shift + self.problem.y_exponent
-        return values if isinstance(shift, int) else np.ldexp(values.T, power * shift).T
+        return values if isinstance(shift, int) else np.asarray(np.ldexp(values.T, power * shift).T)
 
     def in_coefficient_units(self, values: Floats) -> Floats:
         x_exponent, y_exponent = self.problem.x_exponent, self.problem.y_exponent
         if x_exponent is None or y_exponent is None:
             return values
         by_term = np.pad(x_exponent, ((0, 0), (int(self.design.intercept), 0)))
-        return np.ldexp(values, y_exponent[:, None] - by_term)
+        return np.asarray(np.ldexp(values, y_exponent[:, None] - by_term))
 
 
 Formulas = dict[str, Callable[[Model], Floats]]

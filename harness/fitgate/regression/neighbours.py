@@ -20,11 +20,12 @@ def predict(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
     n, m = X.shape[1], X_new.shape[1]
     if not 1 <= k <= n:
         raise InputError(f"k must be from 1 to the number of training rows ({n}), not {k}")
-    sound_rows, sound_new = np.isfinite(X).all(axis=(1, 2)), np.isfinite(X_new).all(axis=2)
+    sound_rows = np.asarray(np.isfinite(X).all(axis=(1, 2)))[:, None]
+    sound_new = np.isfinite(X_new).all(axis=2)
     with np.errstate(all="ignore"):
         if not (sound_rows.all() and sound_new.all()):
             result = predict(np.nan_to_num(X), y, np.nan_to_num(X_new), k)
-            return np.where(sound_rows[:, None] & sound_new, result, np.nan)
+            return np.where(sound_rows & sound_new, result, np.nan)
         direct = n * m <= _MOST_PAIRS_DIRECTLY or m < 8 or k == n or not X.shape[2]
         return (_directly if direct else _by_search)(X, y, X_new, k)
 
@@ -132,13 +133,13 @@ def _kth(values: Floats, k: int) -> Floats:
 
 
 def _positions(chosen: Flags, k: int) -> Ints:
-    return (np.flatnonzero(chosen) % chosen.shape[-1]).reshape(*chosen.shape[:-1], k)
+    return np.asarray(np.flatnonzero(chosen) % chosen.shape[-1]).reshape(*chosen.shape[:-1], k)
 
 
 def _mean(y: Floats, positions: Ints) -> Floats:
     """(replicates, n) averaged over (replicates or 1, m, k) positions."""
     values = y[np.arange(len(y))[:, None, None], positions]
-    mean = values.mean(axis=2)
+    mean: Floats = values.mean(axis=2)
     if np.isfinite(mean).all():
-        return np.asarray(mean)
+        return mean
     return np.where(np.isfinite(mean), mean, (values / values.shape[2]).sum(axis=2))

@@ -12,6 +12,7 @@ from fitgate.regression.solution import Solution
 from fitgate_base.arrays import Floats, Ints
 
 _MOST_ROUNDS = 12
+_MOST_INFLATION = 1e5
 _NOTHING = 2.0**-88
 """Relative to the terms of the fit, what double-double cannot tell from zero."""
 
@@ -53,14 +54,15 @@ class Rows:
 
 def polish(problem: Problem, solution: Solution) -> Solution:
     """Refine until the coefficients stop changing. A perfect fit gets residuals of exactly zero."""
-    solution = _with_better_whitener(problem, solution)
-    terms = solution.explained + inner(solution.slopes**2, solution.x_squares)
-    nothing = _NOTHING**2 * terms
+    if (solution.inflation > _MOST_INFLATION).any():
+        solution = _with_better_whitener(problem, solution)
+    nothing = _NOTHING**2 * solution.term_squares
     last_change = np.full(problem.size, np.inf)
     for _ in range(_MOST_ROUNDS):
         solution, change = _refined(problem, solution)
-        enough = np.maximum(nothing / 1e4, 1e-44 * solution.unexplained)
-        if not ((change > enough) & (change < last_change / 4)).any():
+        # The next round would move far less, but is needed if `unexplained` has just cancelled.
+        left = np.where(change > solution.unexplained, change, 1e-28 * solution.inflation * change)
+        if not ((left > nothing / 1e4) & (change < last_change / 4)).any():
             break
         last_change = change
     negligible = solution.slopes**2 * solution.x_squares <= nothing[:, None]

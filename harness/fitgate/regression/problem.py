@@ -1,4 +1,4 @@
-"""A least-squares problem as the solver reads it: by column, a cache-sized run of rows at a time."""
+"""A least-squares problem as the solver reads it: by column, in cache-sized runs of rows."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitgate_base.arrays import Floats, Ints
 
@@ -57,22 +58,22 @@ class _Line:
 class _Tree:
     def __init__(self, rows: Floats, power: int) -> None:
         self._shift = _TOP - power
-        self._tree = _kd_tree(np.ldexp(rows, self._shift))
+        self._tree = _kd_tree(np.ldexp(rows, self._shift), 10 * rows.shape[1])
 
     def nearest(self, new: Floats, width: int) -> Shortlist:
         points = np.ldexp(new, self._shift)
         # Asking about nearby points in turn keeps their part of the tree in cache.
-        order = _kd_tree(points).indices
+        order = _kd_tree(points, 8).indices
         distances, rows = self._tree.query(points[order], width)
         back = np.argsort(order)
         squares = np.square(distances[back])
         return Shortlist(rows[back], squares, 1e-14 * squares[:, -1] + 1e-300)
 
 
-def _kd_tree(points: Floats) -> Any:
+def _kd_tree(points: Floats, leaf: int) -> Any:
     from scipy.spatial import cKDTree
 
-    return cKDTree(points, leafsize=12 * points.shape[1], balanced_tree=False, compact_nodes=False)
+    return cKDTree(points, leafsize=leaf, balanced_tree=False, compact_nodes=False)
 
 
 class _Products:
@@ -104,9 +105,9 @@ class _Products:
         error = (new.shape[1] + 4) * 2.0**-24 * (8 * lengths + 2 * np.abs(squares[:, -1]))
         return Shortlist(rows, squares, 2 * error + 1e-30)
 
-    def _lowest(self, queries: Floats, width: int) -> tuple[Ints, Floats]:
+    def _lowest(self, queries: NDArray[np.float32], width: int) -> tuple[Ints, Floats]:
         """The lowest scores lie in the groups with the lowest minima, which are quick to find."""
-        scores = queries @ self._table.T
+        scores: Any = queries @ self._table.T
         groups = scores.shape[1] // _GROUP
         minima = scores.reshape(len(scores), _GROUP, groups).min(axis=1)
         best = np.argpartition(minima, min(width, groups) - 1, axis=1)[:, :width]

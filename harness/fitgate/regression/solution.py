@@ -45,6 +45,16 @@ class Solution(Batch):
     def inverse_diagonal(self) -> Floats:
         return inner(self.whitener, self.whitener)
 
+    @property
+    def inflation(self) -> Floats:
+        """The sum of the VIFs, about the shift: near the square of the condition number."""
+        return inner(self.inverse_diagonal, self.x_squares)
+
+    @property
+    def term_squares(self) -> Floats:
+        """The squared size of the terms that cancel to leave the residuals."""
+        return inner(self.slopes**2, self.x_squares) + self.explained + self.unexplained
+
     def centred(self, x: Floats) -> Floats:
         return (x - self.x_shift[:, :, None]) - self.x_offset[:, :, None]
 

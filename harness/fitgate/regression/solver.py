@@ -130,8 +130,7 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
 
 
 def _well_conditioned(solution: Solution) -> Flags:
-    inflation = inner(solution.inverse_diagonal, solution.x_squares)
-    return inflation <= _MOST_INFLATION + solution.slopes.shape[1]
+    return np.asarray(solution.inflation <= _MOST_INFLATION + solution.slopes.shape[1])
 
 
 def _settle(problem: Problem, guess: Solution, steps: int) -> Solution:
@@ -179,14 +178,14 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
         unexplained=np.maximum(step.unexplained, 0.0) * varies,
     )
     # Residuals that are all rounding never settle; polishing takes over from there.
-    at_rounding = whitened.yy < 1e-24 * _term_squares(solution)
+    at_rounding = whitened.yy < 1e-24 * solution.term_squares
     centred = plain.y * y_mean <= 0.99 * plain.yy
     return solution, (settled | (_well_conditioned(step) & (at_rounding | ~varies))) & centred
 
 
 def _usable(guess: Solution) -> tuple[Floats, Floats]:
     """The guess's factor and slopes, or a fresh start where a constant column spoilt them."""
-    sound = np.isfinite(guess.whitener).all(axis=(1, 2))
+    sound = np.asarray(np.isfinite(guess.whitener).all(axis=(1, 2)))
     if sound.all():
         return guess.whitener, guess.slopes
     identity = np.eye(guess.slopes.shape[1])
@@ -202,22 +201,17 @@ def _column_sums(x: Floats, y: Floats, basis: Floats, roots: Floats | None) -> M
     return Moments(*sums, np.vecdot(wx, x), dots(basis, wy), np.vecdot(wy, y))
 
 
-def _term_squares(solution: Solution) -> Floats:
-    """The squared size of the terms that cancel to leave the residuals."""
-    terms = inner(solution.slopes**2, solution.x_squares)
-    return terms + solution.explained + solution.unexplained
-
-
 def _loses_digits(problem: Problem, solution: Solution) -> Flags:
     """Where the usual error bounds for QR allow too much, in a slope or in the residuals."""
-    inverse = solution.inverse_diagonal
-    inflation = inner(inverse, solution.x_squares)
-    terms = _term_squares(solution)
+    inverse, inflation = solution.inverse_diagonal, solution.inflation
+    terms = solution.term_squares
     allowed = (_MOST_ERROR / _EPSILON) ** 2
-    slope_error = inverse * (terms + inflation * solution.unexplained)[:, None]
-    return np.asarray(
+    # Rounding errors are haphazard, so a slope feels about one row's share of them.
+    slope_error = inverse * (terms + inflation * solution.unexplained)[:, None] / problem.y.shape[1]
+    doubtful = (
         (inflation > allowed)
         | (problem.weights is not None and _uneven(problem.weights))
         | (terms > allowed * solution.unexplained)
         | (slope_error > allowed * solution.slopes**2).any(axis=1)
     )
+    return np.asarray(doubtful & ~solution.dependent.any(axis=1))
