@@ -63,6 +63,7 @@ SAME_TABLE = {
     "trailing separators": "y,x,\n1.5,2,\n-3,4,\n",
     "trailing separators in rows alone": "y,x\n1.5,2,\n-3,4,\n",
     "R row names": '"y","x"\n"1",1.5,2\n"2",-3,4\n',
+    "R row names and trailing separators": 'y,x,\n"1",1.5,2,\n"2",-3,4,\n',
     "R write.table": '"y" "x"\n"a" 1.5 2\n"b" -3 4\n',
     "unnamed index": ",y,x\n0,1.5,2\n1,-3,4\n",
     "index saved twice": ",Unnamed: 0,y,x\n0,0,1.5,2\n1,1,-3,4\n",
@@ -102,6 +103,8 @@ def test_encodings(read, encoding, name):
         (["18-25", "26-35", "36+"], None),
         (["May", "June", "March"], None),
         (["TRUE", "FALSE"], None),
+        (["AA", "Aa", "aa"], None),
+        (["café", "cafe\u0301"], ["café", "café"]),
         (["Male", "Total", "Male", "Total"], None),
         (['"Big" Joe', '5" pipe'], ["Big Joe", '5" pipe']),
     ],
@@ -134,6 +137,9 @@ def test_what_a_column_holds(read, cells, expected):
                 *("Jan 31, 2024", "Jan-24", "2024-01-31T10:00:00Z", "12:30", "2024Q1"),
             ]
         ),
+        (column_x("Low", "High", "low"), 4, "'low', but also 'Low'"),
+        ("y,x,\n1,5,6\n2,7,8\n3,9,4\n", 1, "one column too far left"),
+        ("y,x\n1,2,\n3,4,note\n5,6,\n", 3, "3 fields"),
         ("y,x\nkg,cm\n1,2\n3,4\n", 2, "'kg'"),
         ("y,x\n1,2\n3\n5,6\n", 3, "not a row of the table"),
         ("y,x,z\n1,2,3\n4,5\n6,7,8,9\n", 3, "2 fields, but the table has 3"),
@@ -231,7 +237,9 @@ def test_a_fault_far_down_is_found(read, late):
 def test_a_large_regular_file_skips_the_slow_reader(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "gather", None)
     path = tmp_path / "large.csv"
-    path.write_text("Title\r\ny,x\r\n" + '1.25,"a, b"\r\nNA,c\r\n' * 120_000 + ",\r\n", newline="")
+    path.write_text(
+        "Title\r\ny,x\r\n" + '1.25,"a, b"\r\nNA,c\r\n' * 120_000 + ",\r\n\r\n", newline=""
+    )
     block = read_table(path, XY)
     assert block.origin.lines[[0, -1]].tolist() == [3, 240_002]
     assert block.columns["x"][0, -2:].tolist() == ["a, b", "c"]

@@ -40,8 +40,8 @@ class Shape:
         except InputError as error:
             raise InputError(error.message, line=header.line) from None
         sample = [row for row in head if row.line > header.line]
-        shift = int(row_names := _has_row_names(header, sample))
         named = max(place for place, cell in enumerate(header.cells, start=1) if cell.strip())
+        shift = int(row_names := _has_row_names(header, named, sample))
         positions = {name: position + shift for name, position in positions.items()}
         marks = decimal_marks(zip_longest(*(row.cells[:100] for row in sample), fillvalue=""))
         return cls(header, sample, positions, named + shift, row_names, marks)
@@ -108,14 +108,21 @@ def to_block(
     return Block(1, columns, origin=Origin(path, body.lines))
 
 
-def _has_row_names(header: Row, sample: Sequence[Row]) -> bool:
+def _has_row_names(header: Row, named: int, sample: Sequence[Row]) -> bool:
     """R writes a name before each row, and nothing for it in the header."""
-    longer = [row.cells for row in sample if len(row.cells) == len(header.cells) + 1]
-    return (
-        2 * len(longer) > len(sample)
-        and 2 * sum(1 for cells in longer if cells[-1].strip()) > len(longer)
-        and len({cells[0] for cells in longer}) == len(longer)
-    )
+    overflowing = [row.cells for row in sample if "".join(row.cells[named:]).strip()]
+    longer = [cells for cells in overflowing if len(cells) == len(header.cells) + 1]
+    if 2 * len(longer) > len(sample):
+        return len({cells[0] for cells in longer}) == len(longer)
+    counts_up = all(row.cells[0].strip() == str(n) for n, row in enumerate(sample, start=1))
+    if counts_up and 2 * len(overflowing) > len(sample) > 2:
+        # A spreadsheet that saves such a file again pads the header at the wrong end.
+        raise InputError(
+            "the first column counts the rows and the last has no name, so the names may be one "
+            "column too far left; give every column a name",
+            line=header.line,
+        )
+    return False
 
 
 def _refuse_second_header(body: Body, shape: Shape) -> None:

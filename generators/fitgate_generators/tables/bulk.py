@@ -9,12 +9,13 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from fitgate_base.arrays import Flags, Floats
+from fitgate_base.arrays import Column, Flags, Ints
 from fitgate_generators.tables.body import Body, Shape
 from fitgate_generators.tables.header import Row
 from fitgate_generators.tables.request import ColumnRequest, Role
@@ -23,87 +24,71 @@ from fitgate_generators.tables.totals import TAIL_ROWS
 
 
 def read_in_bulk(data: bytes, separator: str, shape: Shape, request: ColumnRequest) -> Body | None:
-    if separator == " " or not shape.sample or len(shape.sample[0].cells) != shape.width:
+    if separator == " " or not shape.sample:
         return None
-    first = shape.sample[0].line
-    start, stop = _span(data, separator, first)
-    count = _count_regular_rows(data, separator, shape.width, first, stop)
-    if count is None:
+    first, width = shape.sample[0].line, len(shape.sample[0].cells)
+    fields = _fields_in_each_line(data, separator, first)
+    if fields is None or not shape.width <= width <= len(shape.header.cells) + shape.row_names:
         return None
-    columns = _parse(data, start, count, separator, shape, request)
-    if columns is None or _has_empty_row(data, separator, columns, first):
+    columns = _parse(data, separator, shape, request)
+    if columns is None or any(len(cells) != len(fields) for cells in columns.values()):
         return None
-    lines = np.arange(first, first + count)
-    written = reversed(list(_last_lines(data, stop, min(TAIL_ROWS, count))))
-    cells = csv.reader(written, delimiter=separator, skipinitialspace=True)
-    return Body(columns, lines, list(map(Row, lines[-TAIL_ROWS:].tolist(), cells)))
+    suspect = (fields != width) | _lack_all_numbers(columns.values(), len(fields))
+    kept = ~_empty_lines(data, separator, first, suspect)
+    if (fields[kept] != width).any():
+        return None
+    if not kept.all():
+        columns = {name: cells[kept] for name, cells in columns.items()}
+    lines = first + np.flatnonzero(kept)
+    cells = {name: c.tolist() if c.dtype == object else c for name, c in columns.items()}
+    return Body(cells, lines, _tail(data, separator, lines))
 
 
-def _span(data: bytes, separator: str, first_line: int) -> tuple[int, int]:
-    """From the first row to the end of the last that is not empty."""
-    start = 0
-    for _ in range(first_line - 1):
-        start = data.find(b"\n", start) + 1
-    stop = len(data)
-    while (cut := data.rfind(b"\n", start, stop)) >= 0 and _is_empty(data[cut:stop], separator):
-        stop = cut
-    return start, stop
-
-
-def _count_regular_rows(
-    data: bytes, separator: str, width: int, first_line: int, stop: int
-) -> int | None:
-    """Delete all but separators, quotes and line ends: each line must then look the same."""
+def _fields_in_each_line(data: bytes, separator: str, first_line: int) -> Ints | None:
+    """Delete all but separators, quotes and line ends, and measure what is left."""
     kept = b'"\r\n' + separator.encode()
-    others = bytes(byte for byte in range(256) if byte not in kept)
-    skeleton = data.translate(None, others)
+    skeleton = data.translate(None, bytes(byte for byte in range(256) if byte not in kept))
     if b"\r" in skeleton:
         if skeleton.count(b"\r") != data.count(b"\r\n"):
             return None
         skeleton = skeleton.replace(b"\r", b"")
-    after = len(data[stop:].translate(None, others + b"\r"))
-    skeleton = skeleton[: len(skeleton) - after].split(b"\n", first_line - 1)[-1] + b"\n"
+    skeleton = skeleton.split(b"\n", first_line - 1)[-1] + b"\n" * (not data.endswith(b"\n"))
     skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
-    count = len(skeleton) // width
-    return count if skeleton == (separator.encode() * (width - 1) + b"\n") * count else None
+    if b'"' in skeleton:
+        return None
+    return np.diff(np.flatnonzero(np.frombuffer(skeleton, np.uint8) == ord("\n")), prepend=-1)
 
 
 def _parse(
-    data: bytes, start: int, count: int, separator: str, shape: Shape, request: ColumnRequest
-) -> dict[str, list[str] | Floats] | None:
+    data: bytes, separator: str, shape: Shape, request: ColumnRequest
+) -> dict[str, Column] | None:
     import pandas as pd
 
     decimal = "," if "," in shape.marks and separator != "," else "."
     numeric = _plainly_numeric(shape, request, decimal)
+    places = range(len(shape.sample[0].cells))
     stream = io.BytesIO(data)
-    stream.seek(start)
+    for _ in range(shape.sample[0].line - 1):
+        stream.readline()
     options: dict[str, Any] = {
-        "names": range(shape.width),
+        "names": places,
         "usecols": list(shape.positions.values()),
-        "dtype": {place: float if place in numeric else object for place in range(shape.width)},
+        "dtype": {place: float if place in numeric else object for place in places},
         "na_values": dict.fromkeys(numeric, tuple(MISSING_NUMBERS)),
+        "keep_default_na": False,
+        "skip_blank_lines": False,
+        "skipinitialspace": True,
         # Newer pandas always rounds correctly, and warns that it need not be asked.
         "float_precision": "round_trip",
     }
     try:
         with warnings.catch_warnings(action="ignore"):
-            frame = pd.read_csv(
-                stream,
-                sep=separator,
-                decimal=decimal,
-                nrows=count,
-                keep_default_na=False,
-                skipinitialspace=True,
-                **options,
-            )
+            frame = pd.read_csv(stream, sep=separator, decimal=decimal, **options)
     except ValueError:
         return None
-    if len(frame) != count or any(np.isinf(frame[place]).any() for place in numeric):
+    if any(np.isinf(frame[place]).any() for place in numeric):
         return None
-    return {
-        name: frame[place].to_numpy() if place in numeric else frame[place].tolist()
-        for name, place in shape.positions.items()
-    }
+    return {name: frame[place].to_numpy() for name, place in shape.positions.items()}
 
 
 def _plainly_numeric(shape: Shape, request: ColumnRequest, decimal: str) -> set[int]:
@@ -119,28 +104,42 @@ def _plainly_numeric(shape: Shape, request: ColumnRequest, decimal: str) -> set[
     return set(filter(starts_plainly, unlabelled))
 
 
-def _has_empty_row(
-    data: bytes, separator: str, columns: dict[str, list[str] | Floats], first_line: int
-) -> bool:
-    """An empty row is no row at all, whereas a row of missing values is counted."""
-    suspect: Flags | bool = True
-    for cells in columns.values():
-        if not isinstance(cells, list):
-            suspect = suspect & np.isnan(cells)
-    if not np.any(suspect):
-        return False
-    if suspect is True:
-        return True
-    lines = data.split(b"\n")
-    return any(_is_empty(lines[row + first_line - 1], separator) for row in np.flatnonzero(suspect))
+def _lack_all_numbers(columns: Iterable[Column], count: int) -> Flags:
+    lacking = np.ones(count, dtype=bool)
+    for cells in columns:
+        if cells.dtype != object:
+            lacking &= np.isnan(cells)
+    return lacking
+
+
+def _empty_lines(data: bytes, separator: str, first_line: int, suspect: Flags) -> Flags:
+    """An empty line is no row at all, whereas a row of missing values is counted."""
+    empty = np.zeros_like(suspect)
+    if suspect.any():
+        lines = data.split(b"\n")[first_line - 1 :]
+        empty[suspect] = [_is_empty(lines[row], separator) for row in np.flatnonzero(suspect)]
+    return empty
 
 
 def _is_empty(line: bytes, separator: str) -> bool:
-    return not line.replace(b'""', b"").strip(b" \t\r\n" + separator.encode())
+    if line.translate(None, b' \t\r"' + separator.encode()).decode().strip():
+        return False
+    return not "".join(_cells(line, separator)).strip()
 
 
-def _last_lines(data: bytes, stop: int, count: int) -> Iterator[str]:
-    for _ in range(count):
+def _cells(line: bytes, separator: str) -> list[str]:
+    return next(csv.reader([line.decode()], delimiter=separator, skipinitialspace=True))
+
+
+def _tail(data: bytes, separator: str, lines: Ints) -> list[Row]:
+    filled = (line for line in _lines_from_the_end(data) if not _is_empty(line, separator))
+    last = zip(lines[::-1], islice(filled, TAIL_ROWS), strict=False)
+    return [Row(int(number), _cells(line, separator)) for number, line in last][::-1]
+
+
+def _lines_from_the_end(data: bytes) -> Iterator[bytes]:
+    stop = len(data)
+    while stop > 0:
         start = data.rfind(b"\n", 0, stop) + 1
-        yield data[start:stop].decode()
+        yield data[start:stop]
         stop = start - 1

@@ -1,6 +1,7 @@
 """Decide what a column of text cells holds, and convert it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from fitgate_generators.tables.spelling import (
     POINT,
     TRUTH,
     Spelling,
+    folded,
     is_number,
 )
 
@@ -53,15 +55,14 @@ class Cells:
         if (plain := self._plain_numbers()) is not None:
             return plain
         if role is Role.EITHER and self._is_category():
+            self._refuse_respelt_levels()
             return self.text()
         if all(cell.lower() in TRUTH for cell in self._present):
             return self._spread({cell: TRUTH[cell.lower()] for cell in self._present})
         return self._numbers(role)
 
     def text(self) -> Column:
-        labels = [
-            "" if (label := cell.strip()) in MISSING_LABELS else label for cell in self._tally
-        ]
+        labels = [_label(cell) for cell in self._tally]
         longest = max(labels, key=len)
         if len(longest) * len(self.cells) > MAX_LABEL_CHARACTERS:
             raise self._error(longest, "which is too long for a category in this many rows")
@@ -105,6 +106,20 @@ class Cells:
         units = {found["after"].strip() for found in amounts.values()} - {""}
         # Labels such as 1A, 1B, 2A and 2B have as many endings as numbers.
         return not (self._mostly(amounts.__contains__) and len(numbers) > len(units))
+
+    def _refuse_respelt_levels(self) -> None:
+        first_spellings: dict[str, str] = {}
+        for cell in self._present:
+            key = folded(cell).rstrip(".")
+            first = first_spellings.setdefault(key, cell)
+            # In short codes, such as the genotypes AA and Aa, case has meaning.
+            if len(key) > 2 and _label(first) != _label(cell):
+                advice = f"spell them alike. If they do differ, write {self._marked}"
+                raise self._error(cell, f"but also {first!r:.80}; {advice}")
+
+    @property
+    def _marked(self) -> str:
+        return f"C({self.name})" if self.name.isidentifier() else f"C(`{self.name}`)"
 
     def _mostly(self, test: Callable[[str], object]) -> bool:
         """Whether half of the cells pass, or half of the different ones."""
@@ -168,8 +183,7 @@ class Cells:
         else:
             problem = "which is not a number; correct it, or leave it empty if it is missing"
         if role is Role.EITHER:
-            name = self.name if self.name.isidentifier() else f"`{self.name}`"
-            problem += f". If the column is a category, write C({name})"
+            problem += f". If the column is a category, write {self._marked}"
         return self._error(cell, problem)
 
     def _spread(self, values: Mapping[str, float]) -> Floats:
@@ -181,3 +195,8 @@ class Cells:
 
     def _error(self, cell: str, problem: str) -> CellError:
         return CellError(self._row_of(cell), f"column {self.name!r} has {cell!r:.80}, {problem}")
+
+
+def _label(cell: str) -> str:
+    label = unicodedata.normalize("NFC", cell.strip())
+    return "" if label in MISSING_LABELS else label

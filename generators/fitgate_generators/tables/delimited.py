@@ -25,7 +25,10 @@ def read_delimited(raw: bytes, path: Path, request: ColumnRequest) -> Block:
     data = _as_utf8(raw)
     separator, header = _choose_separator(data, request)
     shape = Shape.under(header, _head(data, separator), request)
-    body = read_in_bulk(data, separator, shape, request) if len(data) > BULK_BYTES else None
+    body = None
+    if len(data) > BULK_BYTES:
+        with suppress(csv.Error):
+            body = read_in_bulk(data, separator, shape, request)
     body = body or gather(_rows(data, separator), shape)
     return to_block(body, shape, request, path, point_is_decimal=separator == ",")
 

@@ -79,7 +79,7 @@ def _convert(name: str, series: Any, role: Role) -> Column:
         levels = _levels(name, series)
         # The code of a missing value is -1.
         with_missing = np.append(levels, "" if levels.dtype.kind == "U" else np.nan)
-        return with_missing[np.asarray(series.cat.codes)]
+        return np.asarray(with_missing[np.asarray(series.cat.codes)])
     if series.dtype.kind in "fb" or (series.dtype.kind in "iu" and role is not Role.LABEL):
         return np.asarray(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
     if series.dtype.kind == "c" or (series.dtype.kind in "Mm" and role is not Role.LABEL):

@@ -1,14 +1,13 @@
 """Find a table's header among the first rows, and the wanted columns in it."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fitgate_base.errors import InputError, unknown
 from fitgate_generators.tables.request import ColumnRequest
-from fitgate_generators.tables.spelling import is_number
+from fitgate_generators.tables.spelling import folded, is_number
 
 HEAD_ROWS = 200
 """How many rows are searched for the header."""
@@ -41,8 +40,8 @@ def find_header(head: Sequence[Row], names: Sequence[str]) -> Candidate | None:
     """The first row that holds `names`, or else the likeliest header, for the error to quote."""
     if not head:
         return None
-    wanted = {_folded(name) for name in names}
-    found = [len(wanted.intersection(map(_folded, row.cells))) for row in head]
+    wanted = {folded(name) for name in names}
+    found = [len(wanted.intersection(map(folded, row.cells))) for row in head]
     if not (most := max(found)):
         return Candidate(_first_full_row(head), 0)
     first, *later = (index for index, count in enumerate(found) if count == most)
@@ -58,9 +57,9 @@ def locate(header: Sequence[str], request: ColumnRequest) -> dict[str, int]:
     for position, cell in enumerate(header):
         exact[name := cell.strip()].append(position)
         if name not in request.names:
-            loose[_folded(cell)].append(position)
+            loose[folded(cell)].append(position)
     named = [name for name in exact if not _NO_NAME.fullmatch(name)]
-    places = {name: exact.get(name) or loose.pop(_folded(name), []) for name in request.names}
+    places = {name: exact.get(name) or loose.pop(folded(name), []) for name in request.names}
     taken = {position for positions in places.values() for position in positions}
     for name in named:
         if (request.everything or name in request.optional) and taken.isdisjoint(exact[name]):
@@ -76,10 +75,6 @@ def locate(header: Sequence[str], request: ColumnRequest) -> dict[str, int]:
     return {name: places[name][0] for name in sorted(places, key=places.__getitem__)}
 
 
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _first_full_row(head: Sequence[Row]) -> Row:
     widest = max(row.filled for row in head)
     # A column of row names has no name.
@@ -89,6 +84,6 @@ def _first_full_row(head: Sequence[Row]) -> Row:
 
 def _is_title(row: Row, between: Sequence[Row], later: Row, wanted: set[str]) -> bool:
     """A title may be just the response's name. Then a wider row has it too, before any data."""
-    places = [place for place, cell in enumerate(row.cells) if _folded(cell) in wanted]
+    places = [place for place, cell in enumerate(row.cells) if folded(cell) in wanted]
     below = (cell for other in between for place in places for cell in other.cells[place:][:1])
     return later.filled > row.filled and not any(is_number(cell.strip()) for cell in below)

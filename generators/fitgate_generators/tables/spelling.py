@@ -1,6 +1,7 @@
 """How people write numbers, dates and missing values."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -63,6 +64,11 @@ AMOUNT = re.compile(
     r"(?!st$|nd$|rd$|th$)(?P<after>\D{0,12}(?:(?<=[a-z^])[23])?)"
 )
 """A number with a unit, a currency or accountants' brackets."""
+
+
+def folded(text: str) -> str:
+    """Without the differences of case, spacing and Unicode form that a reader overlooks."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def is_number(cell: str) -> bool:
