@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from fitgate_base.arrays import Column, Floats, Ints
 
@@ -11,7 +14,7 @@ from fitgate_base.arrays import Column, Floats, Ints
 class Truth:
     """The population behind a block. An array holds one value per replicate."""
 
-    coef: Mapping[str, float | Floats]
+    coef: Mapping[str, float]
     """By predictor, and "Intercept"."""
     r2: float | Floats
     variance: float | Floats
@@ -39,3 +42,14 @@ class Block:
     @property
     def n(self) -> int:
         return int(next(iter(self.columns.values())).shape[1])
+
+    def take(self, start: int, stop: int) -> "Block":
+        """The replicates from `start` up to `stop`."""
+
+        def cut(values: Any) -> Any:
+            return values[start:stop] if np.ndim(values) and len(values) > 1 else values
+
+        truth = self.truth and Truth(self.truth.coef, cut(self.truth.r2), cut(self.truth.variance))
+        columns = {name: cut(column) for name, column in self.columns.items()}
+        test = self.test and self.test.take(start, stop)
+        return Block(stop - start, columns, test, truth, self.origin)

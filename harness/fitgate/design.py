@@ -1,5 +1,6 @@
 """What a subject is asked: a formula applied to a block of replicates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -62,6 +63,10 @@ class Design:
         return int(self.y.shape[1])
 
     @property
+    def is_least_squares(self) -> bool:
+        return self.predicted is None and self.k is None
+
+    @property
     def terms(self) -> tuple[str, ...]:
         return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
 
@@ -76,6 +81,21 @@ class Design:
 
     def replicate(self, index: int) -> "Design":
         return self.take(index, index + 1)
+
+    def rows(self, chosen: Any) -> "Design":
+        """The same design on the training rows that `chosen` indexes."""
+        picked = {name: a[:, chosen] for name, a in self.arrays.items() if name in ROW_ARRAYS}
+        return replace(self, **picked)
+
+    def with_columns(self, change: Callable[[Floats], Floats]) -> "Design":
+        """The same change made to the training rows' predictors and the test rows'."""
+        X, X_test = change(self.X), None if self.X_test is None else change(self.X_test)
+        return replace(self, X=X, X_test=X_test, predictors=predictor_names(X.shape[2]))
+
+    def with_outcome(self, change: Callable[[Floats], Floats]) -> "Design":
+        """The same change made to y and to the predictions that are scored against it."""
+        predicted = None if self.predicted is None else change(self.predicted)
+        return replace(self, y=change(self.y), predicted=predicted)
 
 
 def predictor_names(count: int) -> tuple[str, ...]:

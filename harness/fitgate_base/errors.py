@@ -1,6 +1,7 @@
 """The one error that bad input raises, and help with wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 
@@ -38,6 +39,15 @@ class InputError(ValueError):
     def under(self, *key: str | int) -> "InputError":
         """The same error, seen from the settings that enclose it."""
         return InputError(self.message, self.file, self.line, (*key, *self.key))
+
+
+@contextmanager
+def at_key(*key: str | int) -> Iterator[None]:
+    """Say that errors raised inside are about the settings at `key`."""
+    try:
+        yield
+    except InputError as error:
+        raise error.under(*key) from None
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:

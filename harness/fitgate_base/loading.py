@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -9,6 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from fitgate_base.errors import InputError, unknown
+
+COPIES = "FITGATE_COPIES"
 
 
 def split_reference(reference: str, folder: Path) -> tuple[Path | str, str]:
@@ -27,9 +30,11 @@ def split_reference(reference: str, folder: Path) -> tuple[Path | str, str]:
 def load_object(place: Path | str, name: str) -> Any:
     """Import `place` and return its attribute `name`, which may be dotted."""
     try:
-        found: Any = _import_file(place) if isinstance(place, Path) else _import_module(place)
+        found: Any = (
+            _import_file(locate(place)) if isinstance(place, Path) else _import_module(place)
+        )
     except (Exception, SystemExit) as error:
-        raise _import_failure(place, error) from None
+        raise blame(error, place, "cannot be imported:") from None
     for part in name.split("."):
         if not hasattr(found, part):
             public = [known for known in dir(found) if not known.startswith("_")]
@@ -38,15 +43,41 @@ def load_object(place: Path | str, name: str) -> Any:
     return found
 
 
+def locate(path: Path) -> Path:
+    """Where `path` is on this machine. A cluster's worker has copies, in a folder of its own."""
+    copies = os.environ.get(COPIES)
+    return copy_of(path, copies) if copies and copy_of(path, copies).exists() else path
+
+
+def copy_of(path: Path, copies: str) -> Path:
+    return Path(copies, *path.parts[1:])
+
+
+def import_root(path: Path) -> Path:
+    """The folder that must be on Python's path for `path` to be imported."""
+    root = path.parent
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    return root
+
+
+def blame(error: BaseException, place: Path | str, what_happened: str) -> InputError:
+    """An error in the user's code at `place`, as one of ours with its file and line."""
+    if isinstance(error, SyntaxError):
+        return InputError(f"{what_happened} {error.msg}", error.filename, error.lineno)
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(place)]
+    message = f"{what_happened} {type(error).__name__}: {error}"
+    return InputError(message, place, lines[-1] if lines else None)
+
+
 def _import_module(name: str) -> ModuleType:
     _add_to_path(Path.cwd())
     return importlib.import_module(name)
 
 
 def _import_file(path: Path) -> ModuleType:
-    root = path.parent
-    while (root / "__init__.py").is_file() and root != root.parent:
-        root = root.parent
+    root = import_root(path)
     _add_to_path(root)
     if root != path.parent:
         # Relative imports work only under the module's real name.
@@ -70,13 +101,3 @@ def _import_file(path: Path) -> ModuleType:
 def _add_to_path(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
-
-
-def _import_failure(place: Path | str, error: BaseException) -> InputError:
-    if isinstance(error, SyntaxError):
-        return InputError(f"cannot be imported: {error.msg}", error.filename, error.lineno)
-    reason = f"{type(error).__name__}: {error}"
-    frames = traceback.extract_tb(error.__traceback__)
-    if lines := [frame.lineno for frame in frames if frame.filename == str(place)]:
-        return InputError(f"cannot be imported: {reason}", place, lines[-1])
-    return InputError(f"cannot import {place}: {reason}")

@@ -35,6 +35,14 @@ ExpressionSetting = Annotated[
 ]
 
 
+def one_or_many(item: type) -> BeforeValidator:
+    """Lets a list of one be written without its brackets."""
+    return BeforeValidator(
+        lambda given: [given] if isinstance(given, str | int | float) else given,
+        json_schema_input_type=list[item] | item,  # type: ignore[valid-type]
+    )
+
+
 class Settings(BaseModel):
     """A mapping from a scenario. A field's docstring becomes its help text in the schema."""
 

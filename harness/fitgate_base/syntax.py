@@ -4,7 +4,7 @@ import ast
 import keyword
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -36,6 +36,11 @@ class Call:
     function: str
     arguments: tuple["Node", ...]
     keywords: tuple[tuple[str, "Node"], ...] = ()
+
+    def with_each(self, change: Callable[["Node"], "Node"]) -> "Call":
+        """The same call, with `change` applied to every argument."""
+        keywords = tuple((key, change(value)) for key, value in self.keywords)
+        return Call(self.function, tuple(map(change, self.arguments)), keywords)
 
 
 Node = Constant | Name | Call
@@ -89,6 +94,13 @@ def walk(node: Node) -> Iterator[Node]:
     if isinstance(node, Call):
         for child in (*node.arguments, *(value for _, value in node.keywords)):
             yield from walk(child)
+
+
+def substitute(node: Node, replacement: Callable[[Name], Node]) -> Node:
+    """`node` with every name replaced."""
+    if isinstance(node, Call):
+        return node.with_each(lambda child: substitute(child, replacement))
+    return replacement(node) if isinstance(node, Name) else node
 
 
 class _Reader:

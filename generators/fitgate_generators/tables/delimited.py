@@ -8,6 +8,7 @@ from itertools import islice, tee
 from pathlib import Path
 
 from fitgate_base.errors import InputError
+from fitgate_base.text_files import as_utf8
 from fitgate_generators.block import Block
 from fitgate_generators.tables.body import Shape, gather, to_block
 from fitgate_generators.tables.bulk import read_in_bulk
@@ -17,12 +18,11 @@ from fitgate_generators.tables.request import ColumnRequest
 BULK_BYTES = 2_000_000
 """From here on, pandas' parser repays the time that it takes to import."""
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t| "
 
 
 def read_delimited(raw: bytes, path: Path, request: ColumnRequest) -> Block:
-    data = _as_utf8(raw)
+    data = as_utf8(raw)
     separator, header = _choose_separator(data, request)
     shape = Shape.under(header, _head(data, separator), request)
     body = None
@@ -31,23 +31,6 @@ def read_delimited(raw: bytes, path: Path, request: ColumnRequest) -> Block:
             body = read_in_bulk(data, separator, shape, request)
     body = body or gather(_rows(data, separator), shape)
     return to_block(body, shape, request, path, point_is_decimal=separator == ",")
-
-
-def _as_utf8(raw: bytes) -> bytes:
-    if raw.isascii() and b"\0" not in raw:
-        return raw
-    from charset_normalizer import from_bytes
-
-    # Its own ranking suits prose: in a table of numbers it takes valid UTF-8 for Windows-1252.
-    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if text is None:
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
-    data = str(text).encode()
-    if (nul := data.find(b"\0")) >= 0:
-        line = data.count(b"\n", 0, nul) + 1
-        raise InputError("a NUL byte is not text; save the file as CSV UTF-8", line=line)
-    return data
 
 
 def _choose_separator(data: bytes, request: ColumnRequest) -> tuple[str, Row]:

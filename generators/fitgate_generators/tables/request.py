@@ -1,5 +1,6 @@
 """Which columns to read, and what they are for."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -24,7 +25,23 @@ class ColumnRequest:
     everything: bool = False
     """Also read every other column that has a name."""
 
+    @classmethod
+    def union(cls, requests: Sequence["ColumnRequest"]) -> "ColumnRequest":
+        """One reading that serves them all. Any text will do only if it does for each."""
+        names = _once(name for request in requests for name in request.names)
+        return cls(
+            names,
+            _once(name for request in requests for name in request.numbers),
+            tuple(n for n in names if all(n in r.labels for r in requests if n in r.names)),
+            _once(n for request in requests for n in request.optional if n not in names),
+            any(request.everything for request in requests),
+        )
+
     def role(self, name: str) -> Role:
         if name in self.numbers:
             return Role.NUMBER
         return Role.LABEL if name in self.labels else Role.EITHER
+
+
+def _once(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))

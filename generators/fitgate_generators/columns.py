@@ -1,0 +1,142 @@
+"""Columns written out as values, or as expressions of earlier columns."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
+from numbers import Real
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
+
+from fitgate_base.arrays import Column
+from fitgate_base.errors import InputError
+from fitgate_base.expression import Expression, lookup_in
+from fitgate_base.functions import STEPS, is_missing
+from fitgate_generators.block import Block
+from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, as_column, column_functions
+from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
+
+
+def _read_definition(written: object) -> Expression | Column:
+    if not isinstance(written, list | tuple | range | np.ndarray):
+        return Expression.parse(written)
+    given = [value for value in written if value is not None]
+    if not given:
+        raise InputError("the list has no values")
+    is_text = isinstance(given[0], str)
+    for index, value in enumerate(written):
+        if value is not None and not isinstance(value, str if is_text else Real):
+            kind = "text" if is_text else "numbers"
+            raise InputError(f"{value!r:.80} does not belong in a list of {kind}", key=(index,))
+    if is_text:
+        return np.array([value or "" for value in written])
+    return np.array(written, float)
+
+
+Definition = Annotated[
+    Any,
+    PlainValidator(_read_definition),
+    PlainSerializer(lambda given: str(given if isinstance(given, Expression) else given.tolist())),
+    WithJsonSchema({"type": ["string", "number", "array"]}),
+]
+Definitions = Annotated[dict[str, Definition], Field(max_length=MAX_COLUMNS)]
+
+
+class Computed(Generator):
+    """A generator whose columns, or some of them, are defined in the scenario."""
+
+    columns: Definitions = Field(default_factory=dict)
+    """Name → expression or list of values, in order. An expression sees earlier columns."""
+
+    @property
+    def random(self) -> bool:
+        return bool(self._functions & DRAWS)
+
+    @property
+    def used_params(self) -> Mapping[str, Any]:
+        used = {str(name) for expression in self._expressions for name in expression.names}
+        return {name: value for name, value in self._context.params.items() if name in used}
+
+    def compute(
+        self, given: Mapping[str, Column], rng: np.random.Generator, size: int, n: int
+    ) -> dict[str, Column]:
+        """`given`, with each defined column added or put in its place."""
+        columns = dict(given)
+        known = {**self._context.params, "row": np.arange(float(n))[None], "n": float(n), **given}
+        functions = column_functions(rng, size, n)
+        for name, definition in self.columns.items():
+            try:
+                if isinstance(definition, Expression):
+                    column = as_column(definition.evaluate(lookup_in(known), functions), n)
+                    if len(column) == 1:
+                        _require_finite(definition, column, known)
+                else:
+                    # A test set of another length goes round the list again.
+                    column = np.resize(definition, (1, n))
+            except InputError as error:
+                raise InputError(f"column {name}: {error.message}", key=("columns", name)) from None
+            known[name] = columns[name] = column
+        return columns
+
+    def require_length(self, n: int) -> None:
+        for name, listed in self.columns.items():
+            if not isinstance(listed, Expression) and len(listed) != n:
+                message = f"column {name} lists {len(listed)} values, but there are {n} rows"
+                raise InputError(message, key=("columns", name))
+
+    @property
+    def _expressions(self) -> list[Expression]:
+        return [given for given in self.columns.values() if isinstance(given, Expression)]
+
+    @property
+    def _functions(self) -> frozenset[str]:
+        return frozenset().union(*(expression.functions for expression in self._expressions))
+
+
+def _require_finite(expression: Expression, column: Column, known: Mapping[str, Any]) -> None:
+    """A formula leaves out missing rows, so log(0) must not be able to pose as one."""
+    if column.dtype != float or "lag" in expression.functions:
+        return
+    inputs = [known[str(name)] for name in expression.names if str(name) in known]
+    excused: Any = reduce(np.logical_or, map(is_missing, inputs), np.False_)
+    if "cumsum" in expression.functions:
+        excused = np.any(excused)
+    _, rows = np.nonzero(~np.isfinite(column) & ~excused)
+    if len(rows):
+        raise InputError(f"{expression} is not a finite number where row = {rows[0]}")
+
+
+class Columns(Computed):
+    """Any design, column by column."""
+
+    name: ClassVar[str] = "columns"
+
+    n: Rows | None = None
+    """Rows. Default: the length of the listed columns."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.columns:
+            raise InputError("the key 'columns' is missing or empty", key=("columns",))
+        self.require_length(self.shape[0])
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        listed = [given for given in self.columns.values() if not isinstance(given, Expression)]
+        if self.n is None and not listed:
+            raise InputError("the key 'n' is missing, and no column is a list")
+        return self.n or len(listed[0]), len(self.columns)
+
+    @property
+    def continuous(self) -> bool:
+        return not self._functions & (STEPS | DRAWS - CONTINUOUS_DRAWS)
+
+    def draw(self, rng: np.random.Generator, size: int) -> Block:
+        block = Block(size, self.compute({}, rng, size, self.shape[0]))
+        if self.test_n is None:
+            return block
+        if not self.random:
+            raise InputError("test_n needs a column with a random draw", key=("test_n",))
+        return replace(block, test=Block(size, self.compute({}, rng, size, self.test_n)))

@@ -1,0 +1,110 @@
+"""Real data: as it is, resampled, or with simulated columns beside it."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from fitgate_base.errors import InputError
+from fitgate_base.expression import Expression
+from fitgate_base.functions import CONSTANTS, is_missing
+from fitgate_generators.block import Block
+from fitgate_generators.columns import Computed
+from fitgate_generators.generator import Rows
+from fitgate_generators.tables import ColumnRequest
+
+
+class File(Computed):
+    """A CSV, TSV, xlsx or Parquet file."""
+
+    name: ClassVar[str] = "file"
+
+    path: str
+    """Relative to the scenario file."""
+    test: str | None = None
+    """A second file, with test rows."""
+    n: Rows | None = None
+    """Resample this many complete rows, with replacement, for each replicate."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.test_n and self.test:
+            raise InputError("give test or test_n, not both", key=("test_n",))
+        if self.test_n and not self.random:
+            message = "test_n needs simulated data: give n or a random column, or use test"
+            raise InputError(message, key=("test_n",))
+        self.require_length(self.shape[0])
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        # Not the count of columns read: that would let the checks change the streams.
+        return self.n or self._table.n, 4 + len(self.columns)
+
+    @property
+    def random(self) -> bool:
+        return self.n is not None or super().random
+
+    @property
+    def rows_left_out(self) -> int:
+        return self._table.n - self._complete.n if self.n else 0
+
+    def draw(self, rng: np.random.Generator, size: int) -> Block:
+        rows = self._resample(rng, size, self.n) if self.n else self._table
+        block = self._extend(rows, rng, size)
+        test = self._resample(rng, size, self.test_n) if self.test_n else self._test_table
+        return replace(block, test=test and self._extend(test, rng, size))
+
+    def _extend(self, rows: Block, rng: np.random.Generator, size: int) -> Block:
+        return replace(rows, size=size, columns=self.compute(rows.columns, rng, size, rows.n))
+
+    def _resample(self, rng: np.random.Generator, size: int, n: int) -> Block:
+        chosen = rng.integers(self._complete.n, size=(size, n))
+        return Block(size, {name: c[0][chosen] for name, c in self._complete.columns.items()})
+
+    @cached_property
+    def _complete(self) -> Block:
+        columns = self._table.columns
+        kept = ~np.any([is_missing(column[0]) for column in columns.values()], axis=0)
+        if not kept.any():
+            raise InputError("every row has a missing value, so none can be resampled", key=("n",))
+        return Block(1, {name: column[:, kept] for name, column in columns.items()})
+
+    @cached_property
+    def _table(self) -> Block:
+        return self._read("path")
+
+    @cached_property
+    def _test_table(self) -> Block | None:
+        return self._read("test") if self.test else None
+
+    def _read(self, key: str) -> Block:
+        try:
+            return self._context.read(self._context.folder / getattr(self, key), self._request)
+        except InputError as error:
+            raise error.under(key) from None
+
+    @property
+    def _request(self) -> ColumnRequest:
+        """What the models and expressions need that no definition supplies."""
+        wanted = self._context.request
+        supplied = {"row", "n", *CONSTANTS, *self._context.params}
+        inputs: list[str] = []
+        for name, definition in self.columns.items():
+            if isinstance(definition, Expression):
+                inputs += [str(used) for used in definition.names if str(used) not in supplied]
+            supplied.add(name)
+
+        def from_file(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in names if name not in self.columns)
+
+        names = tuple(dict.fromkeys((*from_file(wanted.names), *inputs)))
+        return replace(
+            wanted,
+            names=names,
+            numbers=from_file(wanted.numbers),
+            labels=tuple(name for name in from_file(wanted.labels) if name not in inputs),
+            everything=wanted.everything or not names,
+        )

@@ -1,0 +1,123 @@
+"""What every generator is: frozen settings that can draw blocks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from fitgate_base.errors import InputError
+from fitgate_base.settings import Count, Settings
+from fitgate_base.worker import DEFAULT_TIMEOUT
+from fitgate_generators.block import Block
+from fitgate_generators.streams import stream, stream_key
+from fitgate_generators.tables import ColumnRequest, read_table
+
+MAX_NUMBERS = 50_000_000
+"""Rows × columns of one data set."""
+MAX_COLUMNS = 1000
+
+# Both fix the streams, so changing either changes every simulated figure.
+_NUMBERS_PER_BLOCK = 160_000
+_MAX_BLOCK_SIZE = 3200
+
+Rows = Annotated[Count, Field(ge=1, le=MAX_NUMBERS)]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a generator needs to know of the scenario around it."""
+
+    seed: int = 0
+    folder: Path = Path()
+    params: Mapping[str, Any] = field(default_factory=dict)
+    request: ColumnRequest = field(default_factory=lambda: ColumnRequest((), everything=True))
+    """The columns that the models and checks use."""
+    timeout: float = DEFAULT_TIMEOUT
+    tables: dict[tuple[Path, ColumnRequest], Block] = field(default_factory=dict)
+    """Files already read. The cells of a scenario share it."""
+
+    def read(self, path: Path, request: ColumnRequest) -> Block:
+        if (path, request) not in self.tables:
+            self.tables[path, request] = read_table(path, request)
+        return self.tables[path, request]
+
+
+class Generator(Settings, ABC):
+    name: ClassVar[str]
+
+    test_n: Rows | None = None
+    """Rows in a fresh test set for each replicate."""
+
+    _context: Context
+
+    def model_post_init(self, context: Any) -> None:
+        self._context = context or Context()
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, size: int) -> Block:
+        """`size` replicates."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]:
+        """Rows and columns of one replicate."""
+
+    @property
+    def random(self) -> bool:
+        return True
+
+    @property
+    def continuous(self) -> bool:
+        """No draw can land on the same value twice, so what did not vary never will."""
+        return False
+
+    @property
+    def predictor_names(self) -> tuple[str, ...] | None:
+        """What `y` depends on, where the generator knows."""
+        return None
+
+    @property
+    def requested(self) -> Mapping[str, float]:
+        """The moments that were asked for, by the label that `achieved` gives them."""
+        return {}
+
+    @property
+    def rows_left_out(self) -> int:
+        """Rows of a file that can never be drawn, because a value is missing."""
+        return 0
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that it reads."""
+        return [path for path, _ in self._context.tables]
+
+    @property
+    def used_params(self) -> Mapping[str, Any]:
+        return {}
+
+    @cached_property
+    def block_size(self) -> int:
+        """As many replicates as stay in the processor's cache."""
+        rows, columns = self.shape
+        numbers = (rows + (self.test_n or 0)) * columns
+        if numbers > MAX_NUMBERS:
+            raise InputError(
+                f"a data set may hold {MAX_NUMBERS:,} numbers (rows × columns), not {numbers:,}",
+                key=("n",),
+            )
+        return min(max(_NUMBERS_PER_BLOCK // numbers, 1), _MAX_BLOCK_SIZE) if self.random else 1
+
+    @cached_property
+    def key(self) -> int:
+        """Equal for two generators exactly when they draw from the same stream."""
+        settings = self.model_dump(mode="json", exclude_defaults=True)
+        params = {name: repr(value).removesuffix(".0") for name, value in self.used_params.items()}
+        return stream_key(self._context.seed, [self.name, settings, params])
+
+    def block(self, number: int) -> Block:
+        return self.draw(stream(self.key, number), self.block_size)

@@ -1,0 +1,121 @@
+"""Data from the user's own function."""
+
+import inspect
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fitgate_base import worker
+from fitgate_base.errors import InputError
+from fitgate_base.functions import is_missing
+from fitgate_base.loading import blame, load_object, split_reference
+from fitgate_generators.block import Block
+from fitgate_generators.generator import Generator
+from fitgate_generators.streams import stream
+from fitgate_generators.tables import ColumnRequest, from_frame
+
+_BLOCK_SIZE = 100
+_NUMBERS_PER_BLOCK = 2_000_000
+_TRIAL_CALLS = 8
+
+
+class Python(Generator):
+    """A function, called as `name(rng, **params)`, that returns a DataFrame."""
+
+    name: ClassVar[str] = "python"
+
+    function: str
+    """`file.py:name` or `package.module:name`."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        first = self._trials[0]
+        return first.n, len(first.columns)
+
+    @property
+    def used_params(self) -> Mapping[str, Any]:
+        return self._context.params
+
+    @cached_property
+    def block_size(self) -> int:
+        # Replicates that keep different rows cannot be stacked.
+        gaps = any(is_missing(c).any() for trial in self._trials for c in trial.columns.values())
+        if gaps or len({trial.n for trial in self._trials}) > 1:
+            return 1
+        return int(np.clip(_NUMBERS_PER_BLOCK // self.shape[0] // 4, 1, _BLOCK_SIZE))
+
+    def draw(self, rng: np.random.Generator, size: int) -> Block:
+        columns = self._stack(self._call(rng, size, rows=None)).columns
+        test = self._stack(self._call(rng, size, rows=self.test_n)) if self.test_n else None
+        return Block(size, columns, test)
+
+    @cached_property
+    def code(self) -> tuple[Path | str, str]:
+        return split_reference(self.function, self._context.folder)
+
+    @cached_property
+    def _trials(self) -> list[Block]:
+        return self._call(stream(self.key), _TRIAL_CALLS, rows=None)
+
+    def _call(self, rng: np.random.Generator, size: int, rows: int | None) -> list[Block]:
+        context = self._context
+        try:
+            place, name = self.code
+            # The worker gets a copy of the stream, so it must have one of its own.
+            arguments = place, name, rng.spawn(1)[0], size, rows, context.params, context.request
+            return worker.call(place, context.timeout, _frames, *arguments)
+        except worker.Lost as lost:
+            raise InputError(f"{self.function} {lost.reason}", key=("function",)) from None
+        except InputError as error:
+            raise error.under("function") from None
+
+    def _stack(self, frames: list[Block]) -> Block:
+        first = frames[0]
+        if any(
+            frame.n != first.n or frame.columns.keys() != first.columns.keys() for frame in frames
+        ):
+            message = f"{self.function} returned the same rows and columns at first, but not later"
+            raise InputError(message, key=("function",))
+        stacked = {name: np.vstack([f.columns[name] for f in frames]) for name in first.columns}
+        return Block(len(frames), stacked)
+
+
+def _frames(
+    place: Path | str,
+    name: str,
+    rng: np.random.Generator,
+    size: int,
+    rows: int | None,
+    params: Mapping[str, Any],
+    request: ColumnRequest,
+) -> list[Block]:
+    """In the worker: `size` data sets, each cut or extended to `rows` if that is given."""
+    import pandas as pd
+
+    function = load_object(place, name)
+    if not callable(function):
+        raise InputError(f"{name} is not a function")
+    accepted = inspect.signature(function).parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
+        params = {key: value for key, value in params.items() if key in accepted}
+
+    def one(index: int) -> pd.DataFrame:
+        worker.starting(index)
+        try:
+            frame = function(rng, **params)
+        except (Exception, SystemExit) as error:
+            raise blame(error, place, f"{name} raised") from None
+        if not isinstance(frame, pd.DataFrame) or frame.empty:
+            raise InputError(f"{name} should return a DataFrame with rows, not {frame!r:.80}")
+        return frame
+
+    def sized(index: int) -> pd.DataFrame:
+        parts = [one(index)]
+        while rows and sum(map(len, parts)) < rows:
+            parts.append(one(index))
+        return pd.concat(parts).iloc[:rows] if rows else parts[0]
+
+    return [from_frame(sized(index), request) for index in range(size)]
