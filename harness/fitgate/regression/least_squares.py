@@ -20,8 +20,11 @@ class LeastSquares:
     """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
 
     @np.errstate(all="ignore")
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, imposed: Floats | None = None) -> None:
+        """With `imposed` coefficients, the quantities describe those in place of the best ones."""
         self._model = Model(design)
+        if imposed is not None:
+            self._model.impose(imposed)
         self._size = design.size
         self.errors: dict[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}

@@ -43,6 +43,19 @@ class Model:
         self.errors = failures(design, self.solution, self.nobs)
         self._shared: dict[Callable[[Model], Any], Any] = {}
 
+    def impose(self, coef: Floats) -> None:
+        """Put someone else's coefficients in place of the solution's."""
+        best, first = self.solution, int(self.design.intercept)
+        coef = coef / self.in_coefficient_units(np.ones(coef.shape))
+        slopes = coef[:, first:]
+        level = (coef[:, 0] + inner(best.x_shift, slopes)) - best.y_shift if first else best.level
+        unknown, never = np.ones(len(coef)), np.zeros(len(coef), bool)
+        self.solution = replace(
+            best, slopes=slopes, level=level, unexplained=unknown, polished=never
+        )
+        self.solution.unexplained = np.vecdot(self.weighted_residuals, self.weighted_residuals)
+        self.solution.explained = best.explained + (best.unexplained - self.solution.unexplained)
+
     def once(self, formula: "Callable[[Model], T]") -> T:
         """The value of a formula that several quantities share."""
         if formula not in self._shared:

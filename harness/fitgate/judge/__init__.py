@@ -1,0 +1,1 @@
+"""Decide whether answers are right, and keep the data when they are not."""

@@ -1,0 +1,128 @@
+"""One data set put to a subject, and the ruling on what came back."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fitgate.design import Design
+from fitgate.judge.conventions import complete_rows
+from fitgate.judge.mismatch import Judgement, Mismatch
+from fitgate.judge.referee import Referee
+from fitgate.judge.tolerance import Tolerance
+from fitgate.subjects.manner import Manner
+from fitgate.subjects.subject import Answers, Failure, Mishap, Subject
+
+CRASH = "crash"
+INPUTS = "inputs"
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    design: Design
+    """A block of one."""
+    names: tuple[str, ...]
+    """The quantities to judge, if the subject returns them."""
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    manner: Manner = field(default_factory=Manner)
+    must_answer: bool = False
+    """Raising is wrong even where the data has no single right answer."""
+
+    def put_to(self, subject: Subject) -> "Ruling":
+        return Ruling(self, subject.answer(self.design, self.names, self.manner))
+
+    def with_data(self, **arrays: Any) -> "Case":
+        return replace(self, design=replace(self.design, **arrays))
+
+    def with_manner(self, **changes: Any) -> "Case":
+        return replace(self, manner=replace(self.manner, **changes))
+
+    @cached_property
+    def complete(self) -> Design | None:
+        """The rows that have every value, if some do not."""
+        return complete_rows(self.design)
+
+    @cached_property
+    def referee(self) -> Referee:
+        return Referee(self.complete or self.design, self.tolerance)
+
+    @property
+    def may_raise(self) -> bool:
+        """The subject was promised no such input, or the data has no single right answer."""
+        design, manner = self.design, self.manner
+        if self.must_answer:
+            return False
+        if manner.container != "array" or "bool" in (manner.x_dtype, manner.y_dtype):
+            return True
+        if self.complete or self.referee.unanswerable:
+            return True
+        if design.k is not None:
+            return False
+        if (design.y == design.y[0, 0]).all():
+            return design.predicted is None or "r2" in self.names
+        if design.predicted is not None:
+            return False
+        counted = design.n if design.weights is None else np.count_nonzero(design.weights)
+        return bool(counted == len(design.terms)) or self.referee.is_ill_posed("coef")
+
+
+@dataclass(frozen=True, eq=False)
+class Ruling:
+    case: Case
+    answers: Answers
+
+    @cached_property
+    def crash(self) -> Failure | None:
+        """The subject's failure, unless the data excuses it."""
+        failure = self.answers.failure
+        refused = failure and failure.mishap in (Mishap.RAISED, Mishap.MALFORMED)
+        return None if refused and self.case.may_raise else failure
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        values, case = self.answers.values, self.case
+        if self.answers.failure:
+            return Judgement()
+        if case.manner.container == "short":
+            return _any_number_is_wrong(self.answers)
+        if case.complete:
+            # NaN says "I cannot tell", which is right. A count beside it means nothing.
+            if any(np.isnan(values[name]).any() for name in values.keys() & {"coef"}):
+                return Judgement()
+            values = {n: np.where(np.isnan(v), case.referee.right(n), v) for n, v in values.items()}
+        return case.referee.judge(values)
+
+    @property
+    def mismatches(self) -> tuple[Mismatch, ...]:
+        return self.judgement.mismatches
+
+    @cached_property
+    def faults(self) -> tuple[str, ...]:
+        """The wrong quantities in the table's order; else CRASH or INPUTS; else nothing."""
+        if self.crash:
+            return (CRASH,)
+        if self.mismatches:
+            return tuple(mismatch.name for mismatch in self.mismatches)
+        return (INPUTS,) if self.answers.changed_inputs else ()
+
+    def describe(self) -> str:
+        """One line on what went wrong."""
+        if self.crash:
+            return f"the subject {self.crash.message}"
+        if not self.mismatches:
+            return f"the subject changed the caller's {' and '.join(self.answers.changed_inputs)}"
+        first, design = self.mismatches[0], self.case.design
+        if self.case.manner.container == "short":
+            return f"{first.label(design)} is {first.got:.6g}, though the inputs differ in length"
+        if self.case.complete:
+            return first.describe(design, "the complete rows give")
+        return first.describe(design)
+
+
+def _any_number_is_wrong(answers: Answers) -> Judgement:
+    name, values = next(iter(answers.values.items()), ("", np.array([np.nan])))
+    if not np.isfinite(values).all():
+        return Judgement()
+    position = 0 if values.ndim == 2 else None
+    return Judgement((Mismatch(name, position, float(values.flat[0]), np.nan, 0.0),))

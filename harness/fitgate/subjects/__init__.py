@@ -1,0 +1,1 @@
+"""Whatever answers a design: our own code, statsmodels, exact arithmetic, or the user's code."""

@@ -1,0 +1,98 @@
+"""Find the named quantities in whatever a least-squares subject returned."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from fitgate.quantities import QUANTITIES
+from fitgate.subjects.adapter import Malformed, Question, as_numbers
+
+_FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
+    "coef": attrgetter("params"),
+    "se": attrgetter("bse"),
+    "t": attrgetter("tvalues"),
+    "p": attrgetter("pvalues"),
+    "ci_low": lambda results: np.asarray(results.conf_int())[:, 0],
+    "ci_high": lambda results: np.asarray(results.conf_int())[:, 1],
+    "r2": attrgetter("rsquared"),
+    "adj_r2": attrgetter("rsquared_adj"),
+    "sse": attrgetter("ssr"),
+    "sigma": lambda results: np.sqrt(results.mse_resid),
+    "f": attrgetter("fvalue"),
+    # With clusters, f_pvalue is on G − 1 degrees of freedom only once fvalue has been read.
+    "f_p": lambda results: (results.fvalue, results.f_pvalue)[1],
+    "nobs": attrgetter("nobs"),
+    "df_model": attrgetter("df_model"),
+    "df_resid": attrgetter("df_resid"),
+}
+
+
+def read_fit(result: Any, question: Question, wanted: Collection[str]) -> Mapping[str, Any]:
+    if isinstance(result, np.ndarray):
+        return {"coef": result}
+    if isinstance(result, Mapping):
+        if result.get("coef") is None:
+            raise Malformed(f"returned a mapping with no coef; it has {list(result)!r:.120}")
+        return {name: result.get(name) for name in _own(wanted)}
+    if hasattr(result, "params") and hasattr(result, "bse") and not hasattr(result, "coef"):
+        return read_statsmodels(result, wanted)
+    if hasattr(result, "coef_") or hasattr(result, "coef"):
+        return read_object(result, question, wanted)
+    if hasattr(result, "slope") and hasattr(result, "intercept"):
+        raise Malformed("returned a slope and an intercept, not coefficients")
+    if isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[0]) == 0:
+        return {"coef": np.append(as_numbers(result[0], "coef"), as_numbers(result[1], "coef"))}
+    return {"coef": as_numbers(result, "coef")}
+
+
+def read_statsmodels(results: Any, wanted: Collection[str]) -> dict[str, Any]:
+    found = {}
+    for name in filter(wanted.__contains__, _FROM_STATSMODELS):
+        # Robust and generalised models lack some of these.
+        with suppress(AttributeError):
+            found[name] = _FROM_STATSMODELS[name](results)
+    return found
+
+
+def read_object(fitted: Any, question: Question, wanted: Collection[str]) -> dict[str, Any]:
+    found = {name: _attribute(fitted, name) for name in _own(wanted)}
+    if (slopes := _attribute(fitted, "coef_")) is not None:
+        slopes = as_numbers(slopes, "coef_").ravel()
+        intercept = _attribute(fitted, "intercept_") if question.intercept else None
+        if intercept is not None:
+            slopes = np.append(as_numbers(intercept, "intercept_"), slopes)
+        found["coef"] = slopes
+    if "predictions" in wanted and callable(getattr(fitted, "predict", None)):
+        found["predictions"] = fitted.predict(question.X_test)
+    return found
+
+
+def read_line(result: Any) -> Mapping[str, Any]:
+    if hasattr(result, "slope") and hasattr(result, "intercept"):
+        result = result.slope, result.intercept
+    elif isinstance(result, Mapping) and {"slope", "intercept"} <= result.keys():
+        result = result["slope"], result["intercept"]
+    try:
+        slope, intercept = result
+    except (TypeError, ValueError):
+        raise Malformed(f"returned {result!r:.80}, where (slope, intercept) should be") from None
+    if isinstance(slope, float) and isinstance(intercept, float):
+        return {"coef": np.array((intercept, slope))}
+    return {"coef": np.append(as_numbers(intercept, "intercept"), as_numbers(slope, "slope"))}
+
+
+def _own(wanted: Collection[str]) -> list[str]:
+    """The names that mean the same to everyone.
+
+    A function never sees the test rows, so what it calls `predictions` is something else, and
+    textbooks divide `mse` by the residual degrees of freedom.
+    """
+    return [name for name in wanted if not QUANTITIES[name].needs_test and name != "mse"]
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    value = getattr(owner, name, None)
+    return None if callable(value) else value

@@ -1,0 +1,151 @@
+"""Where the user's code comes from. A source is plain data until a worker loads it."""
+
+import hashlib
+import inspect
+import os
+import pickle
+import shlex
+import shutil
+import sys
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from fitgate.subjects.adapter import Adapter
+from fitgate.subjects.program import Program
+from fitgate.subjects.python import adapt
+from fitgate.subjects.subject import Kind
+from fitgate_base.errors import InputError
+from fitgate_base.loading import load_object, locate, split_reference
+
+_COMMAND = "cmd:"
+
+
+@dataclass(frozen=True)
+class Named:
+    """`file.py:name`, `package.module:name` or `file.R:name`."""
+
+    place: Path | str
+    name: str
+
+    @property
+    def worker(self) -> Hashable:
+        return self.place
+
+    def record(self) -> dict[str, Any]:
+        found = {"reference": f"{self.place}:{self.name}"}
+        if isinstance(self.place, Path) and self.place.is_relative_to(Path.cwd()):
+            # For a replay in another checkout.
+            found["relative"] = f"{self.place.relative_to(Path.cwd()).as_posix()}:{self.name}"
+        return found
+
+    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
+        if isinstance(self.place, str) or self.place.suffix.lower() != ".r":
+            return adapt(load_object(self.place, self.name), kind, args)
+        if (rscript := shutil.which("Rscript")) is None:
+            raise InputError("R subjects need R, and there is no Rscript on the PATH")
+        script = locate(self.place)
+        command = [rscript, str(Path(__file__).with_name("bridge.R")), str(script), self.name]
+        return Program(command, script.parent, kind, args)
+
+
+@dataclass(frozen=True)
+class Command:
+    """`cmd:COMMAND`. It is split as a shell would split it, but no shell runs it."""
+
+    words: tuple[str, ...]
+    folder: Path
+
+    @property
+    def worker(self) -> Hashable:
+        return self
+
+    def record(self) -> dict[str, Any]:
+        return {"reference": _COMMAND + shlex.join(self.words), "folder": str(self.folder)}
+
+    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
+        return Program(self.words, locate(self.folder), kind, args)
+
+
+@dataclass(frozen=True)
+class Pickled:
+    """An object that was passed from Python."""
+
+    content: bytes = field(repr=False)
+    reference: str | None
+    """How to find it again from a shell, if there is a way."""
+
+    @property
+    def worker(self) -> Hashable:
+        return hashlib.sha256(self.content).digest()
+
+    def record(self) -> dict[str, Any]:
+        return {"reference": self.reference}
+
+    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
+        try:
+            target = pickle.loads(self.content)
+        except Exception as error:
+            raise InputError(f"cannot be rebuilt in a worker process: {error!r}") from None
+        return adapt(target, kind, args)
+
+
+Source = Named | Command | Pickled
+
+
+def source_of_text(reference: str, folder: Path) -> Source:
+    if not reference.startswith(_COMMAND):
+        return Named(*split_reference(reference, folder))
+    try:
+        words = shlex.split(reference.removeprefix(_COMMAND), posix=os.name == "posix")
+    except ValueError as error:
+        raise InputError(f"cannot read the command in {reference!r}: {error}") from None
+    if not words:
+        raise InputError("cmd: needs a command after it")
+    return Command(tuple(words), folder.resolve())
+
+
+def source_of_object(target: Any) -> Source:
+    import cloudpickle
+
+    module = sys.modules.get(getattr(target, "__module__", ""))
+    # A test module or a file loaded by path cannot be imported by its name in the worker.
+    by_value = module is not None and not _importable(module.__name__)
+    if by_value:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return Pickled(cloudpickle.dumps(target), _reference_to(target))
+    except Exception as error:
+        raise InputError(
+            f"the subject cannot be sent to a worker process ({error}); "
+            "put it in a file and name it as file.py:name"
+        ) from None
+    finally:
+        if by_value:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _importable(name: str) -> bool:
+    parts, path = name.split("."), None
+    if parts[0] in sys.stdlib_module_names or name == "__main__":
+        return True
+    for depth in range(1, len(parts) + 1):
+        spec = PathFinder.find_spec(".".join(parts[:depth]), path)
+        if spec is None:
+            return False
+        path = list(spec.submodule_search_locations or ())
+    return True
+
+
+def _reference_to(target: Any) -> str | None:
+    name = getattr(target, "__qualname__", "<")
+    module = sys.modules.get(getattr(target, "__module__", ""))
+    # Importing a script to replay it would run the script.
+    if module is None or module.__name__ == "__main__" or getattr(module, name, None) is not target:
+        return None
+    with suppress(TypeError):
+        return f"{inspect.getfile(module)}:{name}"
+    return None
