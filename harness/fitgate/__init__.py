@@ -1,1 +1,54 @@
-"""A test harness for regression code."""
+"""A test harness for regression code. Names are imported on first use, to keep start-up short."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fitgate.api import check, run
+    from fitgate.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
+    from fitgate.datasets import create_dataset, generate
+    from fitgate.fitted import Fit
+    from fitgate.frames import fit
+    from fitgate_base.errors import InputError
+    from fitgate_reports.report import Report
+
+__all__ = [
+    "Fit",
+    "InputError",
+    "Report",
+    "check",
+    "create_dataset",
+    "exact_ols",
+    "fit",
+    "generate",
+    "knn",
+    "mae",
+    "ols",
+    "r2",
+    "rmse",
+    "run",
+    "squared_error",
+]
+
+_HOMES = {
+    "fitgate.api": ("check", "run"),
+    "fitgate.arrays": ("exact_ols", "knn", "mae", "ols", "r2", "rmse", "squared_error"),
+    "fitgate.datasets": ("create_dataset", "generate"),
+    "fitgate.fitted": ("Fit",),
+    "fitgate.frames": ("fit",),
+    "fitgate_base.errors": ("InputError",),
+    "fitgate_reports.report": ("Report",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return import_module("fitgate.strategies")
+    for home, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(home), name))
+    raise AttributeError(f"module 'fitgate' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "strategies"]

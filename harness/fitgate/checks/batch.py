@@ -1,0 +1,159 @@
+"""A run of one cell's replicates, as the checks see it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fitgate.checks.tally import Stop
+from fitgate.design import Design
+from fitgate.judge.counterexample import counterexample, isolating, preview, save_design
+from fitgate.judge.pictures import scatter
+from fitgate.judge.scales import Scales
+from fitgate.judge.tolerance import ROUNDING
+from fitgate.scenario.vocabulary import FIT, sample_value
+from fitgate.subjects.derived import answer_fully
+from fitgate.subjects.shape import require_shape
+from fitgate.subjects.subject import Answers, Failure, Mishap, Subject
+from fitgate_base.arrays import Floats
+from fitgate_base.expression import Expression
+from fitgate_base.syntax import Name
+from fitgate_generators.block import Block
+from fitgate_reports.results import Counterexample, Status
+
+Needs = Mapping[str, frozenset[str]]
+"""Model → the quantities wanted of it."""
+
+
+@dataclass(eq=False)
+class Batch:
+    block: Block
+    designs: Mapping[str, Design]
+    subjects: Mapping[str, Subject]
+    constants: Mapping[str, Any]
+    needs: Needs
+    """Of all the checks together, so that a subject is asked once."""
+    start: int = 0
+    """How many replicates came before."""
+    random: bool = True
+    _answers: dict[str, Answers] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.block.size
+
+    def answers(self, model: str) -> Answers:
+        if model not in self._answers:
+            design = self.designs[model]
+            self._answers[model] = broken_data(design) or answer_fully(
+                self.subjects[model], design, sorted(self.needs[model])
+            )
+        return self._answers[model]
+
+    def value(self, name: Name) -> Floats:
+        """One number for each replicate."""
+        if name.path[0] != FIT:
+            return np.broadcast_to(sample_value(name, self.block), self.size)
+        _, model, quantity, *term = name.path
+        values = self.answers(model).values[quantity]
+        return values[:, self.designs[model].terms.index(term[0])] if term else values
+
+    def rounding(self, name: Name) -> Floats:
+        """How far from its true value rounding alone could have put each one."""
+        scale: Any = 0.0
+        if name.path[0] == FIT:
+            _, model, quantity, *term = name.path
+            design = self.designs[model]
+            scale = Scales(design).of(quantity)
+            if term:
+                scale = scale[:, min(design.terms.index(term[0]), scale.shape[1] - 1)]
+        elif name.path[0] == "data_corr":
+            scale = 1.0
+        elif name.path[0] == "data_mean":
+            scale = np.sqrt(sample_value(Name(("data_var", name.path[1])), self.block))
+        return np.asarray(ROUNDING * np.fmax(np.abs(self.value(name)), scale))
+
+    def obstacle(self, needs: Needs, expression: Expression) -> Stop | None:
+        """Why `expression` cannot be evaluated on every replicate, if it cannot."""
+        for model, wanted in needs.items():
+            subject, design = self.subjects[model], self.designs[model]
+            if reason := subject.cannot_fit(design):
+                return Stop(Status.SKIP, reason)
+            answers = self.answers(model)
+            if failure := answers.failure:
+                saved = self.save(failure.replicate, needs, expression, "finite")
+                return self.failed(subject, failure, saved, design)
+            if missing := sorted(wanted - answers.values.keys()):
+                return Stop(Status.SKIP, not_returned(subject, missing))
+        return None
+
+    def derived(self, needs: Needs) -> frozenset[str]:
+        own = [model for model in needs if not self.subjects[model].vectorised]
+        return frozenset(name for m in own for name in needs[m] & self.answers(m).derived)
+
+    def failed(
+        self, subject: Subject, failure: Failure, saved: Counterexample, design: Design
+    ) -> Stop:
+        index = failure.replicate
+        if failure.mishap is Mishap.BAD_DATA:
+            return self.stop(index, failure.message, counterexample=saved)
+        if self.start + index == 0:
+            require_shape(subject, failure)
+        return self.stop(
+            index,
+            f"{subject.label} {failure.message}",
+            cause=None if subject.vectorised else "crash",
+            details=failure.details or None,
+            counterexample=isolating(saved, failure),
+            evidence=scatter(design.replicate(index), {}),
+        )
+
+    def stop(self, index: int, message: str, **found: Any) -> Stop:
+        """A failure at the replicate `index` of this batch, which is the first of its kind."""
+        seen = self.start + index + 1
+        if self.random:
+            message += f" (1 of {seen:,} replicate{'s' * (seen > 1)} so far)"
+        return Stop(Status.FAIL, message, {"replicates": seen, **found})
+
+    def save(self, index: int, needs: Needs, expression: Expression, test: str) -> Counterexample:
+        """The replicate `index`, with what `expression` needs to be evaluated again."""
+        block = self.block.take(index, index + 1)
+        designs = {model: self.designs[model].replicate(index) for model in needs}
+        reads_columns = any(name.path[0].startswith("data_") for name in expression.names)
+        numeric = {name: c[0] for name, c in block.columns.items() if c.dtype == float}
+        return counterexample(
+            test,
+            next(map(preview, designs.values()), f"{block.n} rows"),
+            expression=expression.text,
+            constants={k: v for k, v in self.constants.items() if isinstance(v, str | int | float)},
+            truth=block.truth and vars(block.truth),
+            columns=numeric if reads_columns or not designs else {},
+            models={
+                model: {"subject": self.subjects[model].record(), "data": save_design(design)}
+                for model, design in designs.items()
+            },
+        )
+
+
+def broken_data(design: Design) -> Answers | None:
+    """A failure for the first replicate whose data is not finite, so that no subject is blamed."""
+    arrays = [array for array in design.arrays.values() if array.dtype == float]
+    with np.errstate(all="ignore"):
+        if all(np.isfinite(array.sum()) for array in arrays):
+            return None
+    bad = [np.flatnonzero(~np.isfinite(a).all(axis=tuple(range(1, a.ndim)))) for a in arrays]
+    first = min((int(found[0]) for found in bad if len(found)), default=None)
+    if first is None:
+        return None
+    message = "the data has a value that is not finite, a negative weight or an unseen level"
+    return Answers(failure=Failure(Mishap.BAD_DATA, first, message))
+
+
+def not_returned(subject: Subject, names: Collection[str]) -> str:
+    return f"{subject.label} does not return {', '.join(names)}"
+
+
+def needs_of(names: Collection[Name]) -> Needs:
+    fits = [name.path for name in names if name.path[0] == FIT]
+    return {path[1]: frozenset(other[2] for other in fits if other[1] == path[1]) for path in fits}

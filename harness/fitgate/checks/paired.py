@@ -1,0 +1,117 @@
+"""Watch two subjects give the same values, with no referee."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from fitgate.checks.agreement import Agreement
+from fitgate.checks.batch import Batch, Needs, broken_data, not_returned
+from fitgate.checks.tally import Stop
+from fitgate.design import Design
+from fitgate.judge.counterexample import counterexample, preview, save_design
+from fitgate.judge.mismatch import MOST_DIGITS, Mismatch
+from fitgate.judge.pictures import scatter
+from fitgate.judge.referee import Values
+from fitgate.judge.scales import Scales
+from fitgate.judge.tolerance import ROUNDING, Tolerance
+from fitgate.subjects.derived import design_for
+from fitgate.subjects.subject import Subject
+from fitgate_base.arrays import Floats
+from fitgate_reports.results import Comparison, Counterexample, Status
+
+
+@dataclass(frozen=True)
+class Paired:
+    model: str
+    subject: Subject
+    other: Subject
+    names: tuple[str, ...]
+    tolerance: Tolerance
+    remark: str = ""
+
+    @property
+    def standard(self) -> str:
+        return f"the same as {self.other.label}"
+
+    @property
+    def needs(self) -> Needs:
+        return {self.model: frozenset()}
+
+    def observe(self, batch: Batch) -> Agreement | Stop:
+        design = batch.designs[self.model]
+        if reason := self.subject.cannot_fit(design) or self.other.cannot_fit(design):
+            return Stop(Status.SKIP, reason)
+        broken = broken_data(design)
+        design = design if broken else design_for(self.subject, design)
+        both = []
+        for subject in (self.subject, self.other):
+            answers = broken or subject.answer(design, self.names)
+            if failure := answers.failure:
+                return batch.failed(subject, failure, self._save(design, failure.replicate), design)
+            both.append({name: v for name, v in answers.values.items() if name in self.names})
+        own, theirs = both
+        errors = {name: self._errors(name, own, theirs, design) for name in own if name in theirs}
+        if wrong := {
+            name: int(bad.nonzero()[0][0]) for name, (_, bad) in errors.items() if bad.any()
+        }:
+            name = min(wrong, key=wrong.__getitem__)
+            return self._differ(batch, design, name, wrong[name], errors[name][1], own, theirs)
+        defined = {name: error[~np.isnan(error)] for name, (error, _) in errors.items()}
+        with np.errstate(divide="ignore"):
+            digits = {n: min(-np.log10(e.max()), MOST_DIGITS) for n, e in defined.items() if e.size}
+        obstacles = {name: not_returned(self.other, [name]) for name in own if name not in theirs}
+        remarks = (self.remark,) if self.remark else ()
+        return Agreement(digits, frozenset(own), obstacles=obstacles, remarks=remarks)
+
+    def _errors(
+        self, name: str, own: Values, theirs: Values, design: Design
+    ) -> tuple[Floats, Floats]:
+        """Relative differences (NaN where both are undefined), and which are too large."""
+        got, want, scale = own[name], theirs[name], Scales(design).of(name)
+        with np.errstate(all="ignore"):
+            allowed = self.tolerance.allowance(name, want, scale)
+            if self.tolerance.rtol:
+                allowed = self.tolerance.rtol * np.abs(want) + ROUNDING * scale
+            gap = np.where(got == want, 0.0, np.abs(got - want))
+            same = (got == want) | (np.isnan(got) & np.isnan(want))
+            error = np.where(gap == 0, 0.0, gap / np.fmax(np.abs(want), scale))
+            return error, ~(same | (np.isfinite(gap) & (gap <= allowed)))
+
+    def _differ(
+        self,
+        batch: Batch,
+        design: Design,
+        name: str,
+        index: int,
+        bad: Floats,
+        own: Values,
+        theirs: Values,
+    ) -> Stop:
+        at = int(np.flatnonzero(bad[index])[-1])
+        got, want = (float(np.ravel(values[name][index])[at]) for values in (own, theirs))
+        mismatch = Mismatch(name, at if bad.ndim == 2 else None, got, want, abs(want))
+        message = mismatch.describe(design, f"{self.other.label} gives")
+        parties = {"subject": own, self.other.label: theirs}
+        lines = {who: values["coef"][index] for who, values in parties.items() if "coef" in values}
+        return batch.stop(
+            index,
+            f"{message}; {self.remark}" if self.remark else message,
+            value=got,
+            comparisons=(
+                Comparison(mismatch.label(design), {"subject": got, self.other.label: want}),
+            ),
+            evidence=scatter(design.replicate(index), lines),
+            counterexample=self._save(design, index),
+        )
+
+    def _save(self, design: Design, index: int) -> Counterexample:
+        one = design.replicate(index)
+        return counterexample(
+            "pair",
+            preview(one),
+            subject=self.subject.record(),
+            other=self.other.record(),
+            quantities=self.names,
+            tolerance=asdict(self.tolerance),
+            data=save_design(one),
+        )

@@ -1,0 +1,151 @@
+"""Watch a subject's answers with exact arithmetic as the referee and statsmodels as a witness."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from fitgate.checks.agreement import Agreement
+from fitgate.checks.batch import Batch, Needs, broken_data
+from fitgate.checks.tally import Stop
+from fitgate.design import Design
+from fitgate.exact import beyond_limit
+from fitgate.judge.case import Case, Ruling
+from fitgate.judge.counterexample import of_ruling
+from fitgate.judge.mismatch import Mismatch, label, right_digits
+from fitgate.judge.mistakes import matching_mistake
+from fitgate.judge.pictures import scatter
+from fitgate.judge.referee import Referee, Values
+from fitgate.judge.tolerance import Tolerance
+from fitgate.quantities import QUANTITIES
+from fitgate.subjects.derived import design_for
+from fitgate.subjects.subject import Answers, Subject
+from fitgate_reports.results import Comparison, Status
+from fitgate_reports.text import digits_to_separate, number
+
+_MOST_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Refereed:
+    standard: ClassVar[str] = "right"
+
+    model: str
+    subject: Subject
+    witness: Subject | None
+    names: tuple[str, ...]
+    tolerance: Tolerance
+
+    @property
+    def needs(self) -> Needs:
+        return {self.model: frozenset()}
+
+    def observe(self, batch: Batch) -> Agreement | Stop:
+        design = batch.designs[self.model]
+        if reason := self.subject.cannot_fit(design):
+            return Stop(Status.SKIP, reason)
+        answers = broken_data(design)
+        if answers is None:
+            design = design_for(self.subject, design)
+            answers = broken_data(design) or self.subject.answer(design, self.names)
+        if failure := answers.failure:
+            ruling = self._ruling(design, answers, failure.replicate)
+            return batch.failed(self.subject, failure, of_ruling(ruling, self.subject), design)
+        returned = {name: answers.values[name] for name in self.names if name in answers.values}
+        obstacles = _beyond_referee(design, returned)
+        values = {name: value for name, value in returned.items() if name not in obstacles}
+        referee = Referee(design, self.tolerance)
+        # Rows may tie, and then a test score is right if the predictions behind it are.
+        basis = {n: v for n, v in answers.values.items() if design.k and n == "predictions"}
+        judgement = referee.judge({**basis, **values})
+        if judgement.mismatches:
+            return self._wrong(
+                batch, design, replace(answers, values={**basis, **values}), judgement.replicate
+            )
+        comparisons, remarks = self._hear_witness(referee, values)
+        digits = {name: found for name, found in judgement.digits.items() if name in values}
+        return Agreement(
+            digits, frozenset(returned), judgement.undecided, comparisons, obstacles, remarks
+        )
+
+    def _ruling(self, design: Design, answers: Answers, index: int) -> Ruling:
+        case = Case(design.replicate(index), self.names, self.tolerance, must_answer=True)
+        return Ruling(case, answers.replicate(index))
+
+    def _wrong(self, batch: Batch, design: Design, answers: Answers, index: int) -> Stop:
+        ruling = self._ruling(design, answers, index)
+        referee, values, first = ruling.case.referee, ruling.answers.values, ruling.mismatches[0]
+        theirs = self._testimony(referee.design, values)
+        wrong = [mismatch for mismatch in ruling.mismatches if mismatch.name in QUANTITIES]
+        comparisons = [self._compare(referee, m.name, m.position, values, theirs) for m in wrong]
+        message = ruling.describe()
+        if self.witness and wrong and first.name in theirs:
+            said = comparisons[0].values[self.witness.label]
+            shown = number(said, digits_to_separate(first.got, first.right, least=6))
+            too = ", which is wrong too" if self.witness.label in comparisons[0].wrong else ""
+            message += f"; {self.witness.label} gives {shown}{too}"
+        cause = matching_mistake(ruling)
+        lines = {}
+        if "coef" in values:
+            lines = {"subject": values["coef"][0], "exact": referee.right("coef")[0]}
+        return batch.stop(
+            index,
+            message,
+            value=first.got,
+            cause=cause,
+            advice=cause and cause.advice,
+            comparisons=tuple(comparisons),
+            evidence=scatter(referee.design, lines),
+            counterexample=of_ruling(ruling, self.subject),
+        )
+
+    def _hear_witness(
+        self, referee: Referee, values: Values
+    ) -> tuple[dict[str, Comparison], tuple[str, ...]]:
+        """Values to show: from the first data set on which the witness is wrong, if any."""
+        theirs = self._testimony(referee.design, values)
+        judgement = referee.judge(theirs)
+        wrong: Mapping[str, Mismatch] = {
+            m.name: m for m in judgement.mismatches if m.name in values
+        }
+        index = judgement.replicate
+        one = referee.replicate(index)
+        own, theirs = (Answers(each).replicate(index).values for each in (values, theirs))
+        comparisons = {}
+        for name in list(wrong or values)[:_MOST_SHOWN]:
+            last = own[name].shape[1] - 1 if own[name].ndim == 2 else None
+            position = wrong[name].position if wrong else last
+            comparisons[name] = self._compare(one, name, position, own, theirs)
+        if not wrong or self.witness is None:
+            return comparisons, ()
+        first = next(iter(wrong.values()))
+        return comparisons, (f"{self.witness.label} is wrong: its {first.describe(one.design)}",)
+
+    def _testimony(self, design: Design, values: Values) -> Values:
+        answers = self.witness.answer(design, values) if self.witness and values else Answers()
+        return {} if answers.failure else answers.values
+
+    def _compare(
+        self, referee: Referee, name: str, position: int | None, own: Values, theirs: Values
+    ) -> Comparison:
+        parties = {"subject": own}
+        if self.witness and name in theirs:
+            parties[self.witness.label] = theirs
+        at = position or 0
+        right, size = (float(np.ravel(a)[at]) for a in (referee.right(name), referee.size(name)))
+        values = {who: float(given[name].flat[at]) for who, given in parties.items()}
+        wrong = [
+            who for who, given in parties.items() if referee.judge({name: given[name]}).mismatches
+        ]
+        digits = {who: right_digits(value, right, size) for who, value in values.items()}
+        return Comparison(
+            label(name, position, referee.design), {**values, "exact": right}, digits, tuple(wrong)
+        )
+
+
+def _beyond_referee(design: Design, values: Values) -> dict[str, str]:
+    if not design.is_least_squares:
+        return {}
+    first = design.replicate(0)
+    return {name: limit for name in values if (limit := beyond_limit(first, name))}

@@ -1,0 +1,95 @@
+"""Running summaries of a value across replicates. Only quantiles keep the values."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from fitgate_base.arrays import Floats
+
+GROUPS = 200
+"""Replicate i belongs to group i mod this. The jackknife leaves out one group at a time."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """For each group: how many values, their mean, and their sum of squares about it."""
+
+    count: Floats
+    mean: Floats
+    squares: Floats
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Floats, start: int) -> "Moments":
+        group = np.arange(start, start + len(values)) % GROUPS
+        count = np.bincount(group, minlength=GROUPS).astype(float)
+        mean = np.bincount(group, values, GROUPS) / np.maximum(count, 1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = np.bincount(group, (values - mean[group]) ** 2, GROUPS).astype(float)
+        return cls(count, mean, squares, float(values.min()), float(values.max()))
+
+    def merge(self, later: "Moments") -> "Moments":
+        # Chan, Golub and LeVeque's update, which subtracts no large sums.
+        count = self.count + later.count
+        share = later.count / np.maximum(count, 1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            gap = later.mean - self.mean
+            squares = self.squares + later.squares + self.count * share * gap * gap
+        low, high = min(self.low, later.low), max(self.high, later.high)
+        return Moments(count, self.mean + gap * share, squares, low, high)
+
+    def statistic(self, name: str) -> tuple[float, Floats]:
+        """The mean, sd or var; and the same with each group in turn left out."""
+        n = self.count.sum()
+        mean = self.low + np.sum(self.count * (self.mean - self.low)) / n
+        rest, gap = n - self.count, np.where(self.count > 0, self.mean - mean, 0.0)
+        if name == "mean":
+            return float(mean), mean - gap * self.count / rest
+        squares = np.sum(self.squares + self.count * gap**2)
+        without = np.maximum(squares - self.squares - self.count * n / rest * gap**2, 0)
+        power = 0.5 if name == "sd" else 1
+        return float((squares / (n - 1)) ** power), (without / (rest - 1)) ** power
+
+
+@dataclass(frozen=True)
+class Ordered:
+    pieces: list[Floats]
+
+    @classmethod
+    def of(cls, values: Floats, start: int) -> "Ordered":
+        return cls([values.copy()])
+
+    def merge(self, later: "Ordered") -> "Ordered":
+        self.pieces.extend(later.pieces)
+        return self
+
+    def sorted(self) -> Floats:
+        self.pieces[:] = [np.sort(np.concatenate(self.pieces))]
+        return self.pieces[0]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The tally of a measure."""
+
+    count: int
+    parts: list[Any]
+    """`Moments` or `Ordered`, one for each summary."""
+    rounding: Floats
+    """How far rounding alone could move each summary's values."""
+    early: Floats
+    """The first values of the first summary, for a histogram."""
+    derived: frozenset[str]
+
+    def merge(self, later: Self) -> "Sample":
+        parts = [mine.merge(theirs) for mine, theirs in zip(self.parts, later.parts, strict=True)]
+        early = np.concatenate([self.early, later.early]) if len(later.early) else self.early
+        return Sample(self.count + later.count, parts, self.rounding, early, self.derived)
+
+    def beside(self, other: "Sample") -> "Sample":
+        """The tally of `Measure.minus`."""
+        rounding = np.concatenate([self.rounding, other.rounding])
+        count = max(self.count, other.count)
+        return Sample(count, self.parts + other.parts, rounding, self.early, self.derived)

@@ -1,0 +1,36 @@
+"""`show`: a figure and its interval, with no verdict."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fitgate.checks.check import Claim, Label, Outcome, Watch
+from fitgate.checks.intervals import estimate
+from fitgate.checks.measure import Measure
+from fitgate.checks.sample import Sample
+from fitgate.scenario.study import Drafted, Study
+from fitgate_base.expression import Expression
+from fitgate_reports.results import Figure
+
+REPLICATES = 12_800
+
+
+@dataclass(eq=False)
+class Shown(Claim):
+    measure: Measure
+    error_rate: float
+
+    @classmethod
+    def of(cls, expression: Expression, study: Study, drafted: Drafted) -> "Shown":
+        measure = Measure.of(expression, drafted.vocabulary)
+        label = Label(study.name, "show", f"show {expression}", drafted.cell.values)
+        looks = (study.count(REPLICATES) if measure.random else 1,)
+        return cls(
+            label, (Watch(drafted.cell, measure),), looks, measure, study.scenario.error_rate
+        )
+
+    def decide(self, tallies: Sequence[Sample], look: int) -> Outcome:
+        found = estimate(self.measure, tallies[0], self.error_rate)
+        interval = (-math.inf, math.inf) if found.doubt else (found.low, found.high)
+        text = self.measure.expression.text
+        return [Figure(self.label.cell, text, found.value, None if found.exact else interval, look)]

@@ -1,0 +1,1 @@
+"""Plan a run, and do it: here, on all cores, or on a cluster."""

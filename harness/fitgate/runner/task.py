@@ -1,0 +1,99 @@
+"""The one thing that a worker runs: draw some of a cell's replicates, and tally them."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fitgate.checks.batch import Batch
+from fitgate.checks.check import Observer
+from fitgate.checks.tally import Stop, Tally
+from fitgate.design import Design
+from fitgate.scenario.cell import Cell
+from fitgate.scenario.study import FIRST_LOOK
+from fitgate_base.errors import InputError
+from fitgate_generators.block import Block
+from fitgate_reports.results import Status
+
+_PIECES = 16
+"""A subject that loops gets each doubling of the replicates in this many pieces, to share out."""
+
+
+@dataclass(frozen=True)
+class Done:
+    tallies: list[list[Tally | Stop]]
+    """For each observer, one for each chunk, up to its first Stop."""
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Task:
+    cell: Cell
+    observers: Sequence[Observer]
+    start: int
+    stop: int
+
+    def run(self) -> Done:
+        began = time.perf_counter()
+        tallies: list[list[Tally | Stop]] = [[] for _ in self.observers]
+        drawn = _Drawn(self.cell, [model for o in self.observers for model in o.needs])
+        for start, stop in chunks(self.cell, self.start, self.stop):
+            live = [i for i, t in enumerate(tallies) if not (t and isinstance(t[-1], Stop))]
+            if not live:
+                break
+            batch = drawn.batch(start, stop, [self.observers[index] for index in live])
+            for index in live:
+                found = batch if isinstance(batch, Stop) else self.observers[index].observe(batch)
+                tallies[index].append(found)
+        return Done(tallies, time.perf_counter() - began)
+
+
+def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Cut a range of replicates at places that depend on the cell alone.
+
+    Sums are taken chunk by chunk, so they round the same however chunks are shared out, and
+    whichever checks are selected.
+    """
+    block = cell.generator.block_size
+    loops = not all(model.subject.vectorised for model in cell.models.values())
+    while start < stop:
+        doubling = FIRST_LOOK << (start // FIRST_LOOK).bit_length()
+        step = max(doubling // (2 * _PIECES), 10) if loops else doubling
+        end = min(stop, doubling, (start // block + 1) * block, (start // step + 1) * step)
+        yield start, end
+        start = end
+
+
+class _Drawn:
+    """The block that the latest chunk came from."""
+
+    def __init__(self, cell: Cell, models: Sequence[str]) -> None:
+        self._cell = cell
+        self._models = {name: cell.models[name] for name in models}
+        self._number = -1
+        self._block: Block
+        self._designs: dict[str, Design]
+
+    def batch(self, start: int, stop: int, observers: Sequence[Observer]) -> Batch | Stop:
+        generator = self._cell.generator
+        number, offset = divmod(start, generator.block_size)
+        if number != self._number:
+            try:
+                self._block = generator.block(number)
+                self._designs = {n: model.design(self._block) for n, model in self._models.items()}
+            except InputError as error:
+                message = f"no data could be drawn after {start:,} replicates: {error}"
+                return Stop(Status.FAIL, message, {"replicates": start})
+            self._number = number
+        needs: dict[str, frozenset[str]] = {}
+        for observer in observers:
+            needs |= {m: needs.get(m, names) | names for m, names in observer.needs.items()}
+        end = offset + stop - start
+        return Batch(
+            self._block.take(offset, end),
+            {name: design.take(offset, end) for name, design in self._designs.items()},
+            {name: model.subject for name, model in self._models.items()},
+            self._cell.constants,
+            needs,
+            start,
+            generator.random,
+        )
