@@ -100,6 +100,8 @@ def _compare(check: CheckResult, old: Outcome | None) -> CheckResult:
     if old.status == Status.FAIL and check.status == Status.FAIL:
         if check.cause and old.cause and check.cause != old.cause:
             return replace(check, message=f"{check.message} (the baseline's cause was {old.cause})")
+        if lost := _lost(check, old):
+            return replace(check, message=f"{check.message} (in the baseline, {lost[0]} was right)")
         return replace(check, known=True)
     if old.status == Status.PASS and (lapse := _lapse(check, old)):
         now = f"no longer judges {', '.join(_lost(check, old))}"

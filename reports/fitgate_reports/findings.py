@@ -37,7 +37,9 @@ def with_standing(report: Report, wanted: str) -> list[Finding]:
     results = (check for check in report.checks if standing(check) == wanted)
     if wanted == Status.SKIP:
         return _gather(results, lambda result: result.message)
-    return _gather(results, lambda result: result.cause or result.lapse or without_cell(result))
+    return _gather(
+        results, lambda result: result.cause or result.lapse or result.like or without_cell(result)
+    )
 
 
 def others_wrong(report: Report) -> dict[str, list[str]]:

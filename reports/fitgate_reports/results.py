@@ -73,6 +73,8 @@ class CheckResult:
     """Quantities worked out from the subject's coefficients, because it did not return them."""
     evidence: tuple[Evidence, ...] = ()
     counterexample: Counterexample | None = None
+    like: str | None = None
+    """The id of an earlier result that tells the same story."""
     known: bool = False
     """It failed in the baseline too, so it does not fail the run."""
     lapse: Lapse | None = None

@@ -85,7 +85,7 @@ def likewise(finding: Finding) -> str:
     count = len(finding.others)
     if finding.first.cause:
         return f"same cause in {counted(count, 'more check')}"
-    return f"likewise in {counted(count, 'more check' if finding.first.lapse else 'more cell')}"
+    return f"likewise in {counted(count, 'more cell' if finding.first.cell else 'more check')}"
 
 
 def diagnosis(result: CheckResult) -> list[str]:

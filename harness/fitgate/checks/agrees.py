@@ -14,7 +14,8 @@ from fitgate.checks.refereed import Refereed
 from fitgate.design import Design
 from fitgate.exact import beyond_limit
 from fitgate.quantities import QUANTITIES
-from fitgate.scenario.study import FIRST_LOOK, Drafted, Study
+from fitgate.scenario.looks import FIRST_LOOK
+from fitgate.scenario.study import Drafted, Study
 from fitgate.scenario.sweep import Point
 from fitgate.scenario.vocabulary import NO_MODEL, require_available
 from fitgate.subjects.reference import Statsmodels

@@ -12,7 +12,8 @@ from fitgate.checks.check import Check, Claim, Outcome, Watch
 from fitgate.checks.measure import require_number, uses_summary, wobble
 from fitgate.checks.tally import Stop
 from fitgate.judge.tolerance import ROUNDING
-from fitgate.scenario.study import FIRST_LOOK, Drafted, Study
+from fitgate.scenario.looks import FIRST_LOOK
+from fitgate.scenario.study import Drafted, Study
 from fitgate.scenario.sweep import Point
 from fitgate.scenario.vocabulary import Vocabulary, spelling
 from fitgate_base.errors import InputError, at_key

@@ -99,7 +99,7 @@ class Batch:
         if failure.mishap is Mishap.BAD_DATA:
             return self.stop(index, failure.message, counterexample=saved)
         if self.start + index == 0:
-            require_shape(subject, failure)
+            require_shape(subject, Answers(failure=failure))
         return self.stop(
             index,
             f"{subject.label} {failure.message}",

@@ -93,6 +93,7 @@ class Refereed:
             index,
             message,
             value=first.got,
+            judged=tuple(name for name in values if name in ruling.right_names),
             cause=cause,
             advice=cause and cause.advice,
             comparisons=tuple(comparisons),

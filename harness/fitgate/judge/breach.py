@@ -115,7 +115,7 @@ class Search:
             suppress_health_check=list(hypothesis.HealthCheck),
         )
         data = st.tuples(strategies.designs(self.subject.kind), st.sampled_from(self.law.amounts))
-        with _scratch_home(), suppress(hypothesis.errors.NoSuchExample):
+        with _undisturbed(), suppress(hypothesis.errors.NoSuchExample):
             hypothesis.find(data, breaks, settings=settings, random=random.Random(seed))
         return min(reversed(found), key=lambda breach: breach.start.X.size, default=None)
 
@@ -150,14 +150,22 @@ def _not_finite(before: Values, expected: Values) -> Failure | None:
 
 
 @contextmanager
-def _scratch_home() -> Iterator[None]:
-    """Hypothesis caches in the working folder even when it has no example database."""
-    from hypothesis import configuration
+def _undisturbed() -> Iterator[None]:
+    """Make a search depend on its seed alone, and leave nothing in the user's folder.
 
-    usual = vars(configuration).get("__hypothesis_home_directory")
-    with tempfile.TemporaryDirectory(prefix="fitgate-") as folder:
+    Hypothesis mixes in numbers from whatever local modules are imported, and caches them in the
+    working folder. It has no setting for either.
+    """
+    from unittest import mock
+
+    from hypothesis import configuration
+    from hypothesis.internal.conjecture import providers
+
+    none = {"_get_local_constants": getattr(providers, "Constants", None), "CONSTANTS_CACHE": {}}
+    with (
+        tempfile.TemporaryDirectory(prefix="fitgate-") as folder,
+        mock.patch.dict(vars(providers), none),
+        mock.patch.dict(vars(configuration)),
+    ):
         configuration.set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(usual)
+        yield

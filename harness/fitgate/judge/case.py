@@ -106,6 +106,28 @@ class Ruling:
             return tuple(mismatch.name for mismatch in self.mismatches)
         return (INPUTS,) if self.answers.changed_inputs else ()
 
+    @property
+    def right_names(self) -> frozenset[str]:
+        """The quantities that were judged and found right."""
+        if self.mismatches and self.mismatches[0].name in self.answers.values:
+            return frozenset(self.answers.values) - set(self.faults)
+        return frozenset(self.judgement.digits)
+
+    @property
+    def is_excused(self) -> bool:
+        """It gave no number, or one of several that will do, where that is right."""
+        return not self.faults and self.case.may_raise
+
+    def only(self, fault: str) -> "Ruling":
+        """The same ruling, with any other wrong quantity left out."""
+        if fault not in self.answers.values:
+            return self
+        answers = replace(self.answers, values={fault: self.answers.values[fault]})
+        return Ruling(replace(self.case, names=(fault,)), answers)
+
+    def ignoring_inputs(self) -> "Ruling":
+        return replace(self, answers=replace(self.answers, changed_inputs=()))
+
     def describe(self) -> str:
         """One line on what went wrong."""
         if self.crash:

@@ -57,7 +57,7 @@ class Clue:
     def df(self) -> float:
         if self.design.cov is Cov.CLUSTER and self.design.groups is not None:
             return len(np.unique(self.design.groups)) - 1.0
-        return self.right("df_resid")
+        return self.right("df_resid") if self.design.is_least_squares else float(self.design.n)
 
 
 def matching_mistake(ruling: Ruling) -> Cause | None:
@@ -72,7 +72,7 @@ def matching_mistake(ruling: Ruling) -> Cause | None:
         return Cause.DEGREES_OF_FREEDOM if QUANTITIES[wrong.name].unit is not Unit.RATIO else None
     slack = min(_MATCH * abs(wrong.got - wrong.right), 1e-6 * (abs(wrong.got) or wrong.size))
     with np.errstate(all="ignore"):
-        for cause, mistake in _MISTAKES:
+        for cause, mistake in (*_IN_FORMULAS * (clue.design.k is None), *_IN_ARITHMETIC):
             if any(abs(value - wrong.got) <= slack for value in mistake(clue)):
                 return cause
     return None
@@ -197,14 +197,14 @@ def _uncentred(clue: Clue) -> Iterator[Any]:
 def _ridge(clue: Clue) -> Iterator[Any]:
     """Under a ridge λ, each column's inner product with the residuals is λ times its slope."""
     design = clue.design
-    if clue.wrong.name != "coef" or len(design.predictors) < 2 or design.weights is not None:
+    if clue.wrong.name != "coef" or design.weights is not None:
         return
-    X, slopes = design.X[0], clue.returned["coef"][0, int(design.intercept) :]
-    centred = X - X.mean(axis=0) * design.intercept
-    shortfall = clue.referee.right("coef")[0, int(design.intercept) :] - slopes
-    penalties = centred.T @ (centred @ shortfall) / slopes
-    for ridge in (penalties, penalties / (centred**2).sum(axis=0)):
-        if ridge.min() > 0 and np.ptp(ridge) < 1e-3 * ridge.min():
+    X, first, coef = design.X[0], int(design.intercept), clue.returned["coef"][0]
+    columns = np.insert(X, 0, 1.0, axis=1) if first else X
+    penalties = columns.T @ (columns @ (clue.referee.right("coef")[0] - coef)) / coef
+    # The penalty may spare the intercept, and may fall on standardised slopes.
+    for ridge in (penalties, penalties[first:], penalties[first:] / X.var(axis=0)):
+        if len(ridge) > 1 and ridge.min() > 0 and np.ptp(ridge) < 1e-3 * ridge.min():
             yield clue.wrong.got
 
 
@@ -240,7 +240,8 @@ def other_metric(ruling: Ruling) -> str | None:
         return next((n for n, v in others.items() if abs(v - wrong.got) < 1e-9 * abs(v)), None)
 
 
-_MISTAKES: tuple[tuple[Cause, Callable[[Clue], Iterator[Any]]], ...] = (
+_Mistakes = tuple[tuple[Cause, Callable[[Clue], Iterator[Any]]], ...]
+_IN_FORMULAS: _Mistakes = (
     (Cause.CLIPPING, _clipped),
     (Cause.ONE_SIDED, _one_tail),
     (Cause.WRONG_DISTRIBUTION, _normal),
@@ -250,7 +251,6 @@ _MISTAKES: tuple[tuple[Cause, Callable[[Clue], Iterator[Any]]], ...] = (
     (Cause.INTERCEPT, _uncentred),
     (Cause.DEGREES_OF_FREEDOM, _wrong_count),
     (Cause.TAIL_UNDERFLOW, _tail_lost),
-    (Cause.ROUNDING, _rounded),
-    (Cause.PRECISION, _single_precision),
     (Cause.REGULARISATION, _ridge),
 )
+_IN_ARITHMETIC: _Mistakes = ((Cause.ROUNDING, _rounded), (Cause.PRECISION, _single_precision))

@@ -9,13 +9,13 @@ from fitgate.checks.check import Observer
 from fitgate.checks.tally import Stop, Tally
 from fitgate.design import Design
 from fitgate.scenario.cell import Cell
-from fitgate.scenario.study import FIRST_LOOK
+from fitgate.scenario.looks import look_after
 from fitgate_base.errors import InputError
 from fitgate_generators.block import Block
 from fitgate_reports.results import Status
 
-_PIECES = 16
-"""A subject that loops gets each doubling of the replicates in this many pieces, to share out."""
+_PIECES = 64
+"""A subject that loops gets the replicates up to a look in this many pieces, to share out."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
     block = cell.generator.block_size
     loops = not all(model.subject.vectorised for model in cell.models.values())
     while start < stop:
-        doubling = FIRST_LOOK << (start // FIRST_LOOK).bit_length()
-        step = max(doubling // (2 * _PIECES), 10) if loops else doubling
-        end = min(stop, doubling, (start // block + 1) * block, (start // step + 1) * step)
+        look = look_after(start)
+        step = max(look // _PIECES, 10) if loops else look
+        end = min(stop, look, (start // block + 1) * block, (start // step + 1) * step)
         yield start, end
         start = end
 

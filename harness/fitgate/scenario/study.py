@@ -10,6 +10,7 @@ from fitgate.formula import Formula, Layout
 from fitgate.scenario import sweep
 from fitgate.scenario.cell import Cell, CellModel
 from fitgate.scenario.document import Document
+from fitgate.scenario.looks import looks_up_to
 from fitgate.scenario.options import Options
 from fitgate.scenario.settings import Model, Scenario
 from fitgate.scenario.vocabulary import RESERVED, Vocabulary
@@ -22,8 +23,6 @@ from fitgate_generators.generator import Context, Generator
 from fitgate_generators.registry import generator_type, make_generator
 from fitgate_generators.tables import ColumnRequest
 from fitgate_reports.text import counted
-
-FIRST_LOOK = 200
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,7 @@ class Study:
         """The counts of replicates at which an interval is looked at."""
         if self.scenario.replicates:
             return (self.scenario.replicates,)
-        most = self.scenario.max_replicates
-        doubling = (FIRST_LOOK << power for power in range(most.bit_length()))
-        return (*(count for count in doubling if count < most), most)
+        return looks_up_to(self.scenario.max_replicates)
 
     def count(self, usual: int) -> int:
         """How many replicates a check draws if it needs no interval to narrow."""

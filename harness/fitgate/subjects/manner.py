@@ -30,8 +30,18 @@ class Manner:
         """One replicate's array `role` ("X", "y", …) as the subject gets it."""
         if role == "groups":
             return values.copy()
-        dtype = {"y": self.y_dtype, "weights": self.weights_dtype}.get(role, self.x_dtype)
-        return self._contained(role, self._laid_out(values.astype(dtype, order="C")))
+        return self._contained(role, self._laid_out(values.astype(self._dtype(role), order="C")))
+
+    def can_hold(self, design: Design) -> bool:
+        """Whether the dtypes leave every value as it is."""
+        arrays = ((role, a) for role, a in design.arrays.items() if role != "groups")
+        with np.errstate(invalid="ignore"):
+            return all(
+                np.array_equal(a.astype(self._dtype(r)), a, equal_nan=True) for r, a in arrays
+            )
+
+    def _dtype(self, role: str) -> str:
+        return {"y": self.y_dtype, "weights": self.weights_dtype}.get(role, self.x_dtype)
 
     def _laid_out(self, array: Any) -> Any:
         match self.layout:

@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.design import Design
 from fitgate.quantities import METRICS
 from fitgate.regression import LeastSquares, metrics
-from fitgate.subjects.subject import Failure, Kind, Mishap, Subject
+from fitgate.subjects.subject import Answers, Kind, Mishap, Subject
 from fitgate.subjects.user import UserSubject, WrongShape
 
 _X = np.array([[[1.0, 0, 2], [2, 1, 0], [3, 0, 1], [4, 2, 2], [5, 1, 3], [7, 3, 1], [8, 0, 0]]])
@@ -30,15 +30,15 @@ def require_loadable(subject: Subject) -> None:
         raise _refusal(subject, error.message, _other_kind(subject)) from None
 
 
-def require_shape(subject: Subject, failure: Failure | None = None) -> None:
-    """Raise `InputError` if the subject's first `failure` comes of being another kind.
+def require_shape(subject: Subject, first: Answers | None = None) -> None:
+    """Raise `InputError` if the subject's `first` answers show it to be of another kind.
 
-    Without one, the subject is tried on a small sample.
+    Without them, the subject is tried on a small sample.
     """
     require_loadable(subject)
     if not isinstance(subject, UserSubject):
         return
-    failure = failure or subject.answer(_sample(subject.kind), [subject.kind.promise]).failure
+    failure = (first or subject.answer(_sample(subject.kind), [subject.kind.promise])).failure
     if failure and failure.mishap is Mishap.MALFORMED:
         raise _refusal(subject, f"{subject.label} {failure.message}", _other_kind(subject))
     if failure and failure.mishap is Mishap.RAISED and (other := _other_kind(subject)):

@@ -1,0 +1,47 @@
+"""Put cases to a subject, and lose as little time as possible to one that hangs or dies."""
+
+import time
+from dataclasses import replace
+
+from fitgate.design import Design
+from fitgate.judge.case import Case, Ruling
+from fitgate.subjects.subject import Mishap, Subject
+from fitgate.subjects.user import UserSubject
+
+_PATIENCE_FACTOR = 20
+_LEAST_PATIENCE = 1.0
+
+
+class Caller:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.seconds = 0.0
+        """How long the latest call took."""
+        self.losses = 0
+        self.history: list[Design] = []
+        """The data of the first and the latest calls since the subject's process started."""
+        self._slowest = 0.0
+
+    def put(self, case: Case) -> Ruling:
+        began = time.perf_counter()
+        ruling = case.put_to(self.subject)
+        self.seconds = time.perf_counter() - began
+        failure = ruling.answers.failure
+        if failure and failure.fatal:
+            self.lost(failure.mishap)
+        else:
+            self._slowest = max(self._slowest, self.seconds)
+            self.history[1:] = [*self.history[1:][-1:], case.design]
+        return ruling
+
+    def lost(self, mishap: Mishap) -> None:
+        self.losses += 1
+        self.history = []
+        if mishap is Mishap.HUNG and isinstance(subject := self.subject, UserSubject):
+            # The run has failed by now, so a short wait cannot cost a right subject its pass.
+            patience = round(max(_LEAST_PATIENCE, _PATIENCE_FACTOR * self._slowest), 1)
+            self.subject = replace(subject, timeout=min(subject.timeout, patience))
+
+    def restart(self) -> None:
+        self.subject.restart()
+        self.history = []

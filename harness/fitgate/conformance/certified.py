@@ -1,0 +1,39 @@
+"""NIST's StRD problems as probes, and the table of right digits on them."""
+
+from collections.abc import Iterator
+from os import PathLike
+
+from fitgate.conformance.bench import Bench
+from fitgate.conformance.probe import FITS, Level, Probe
+from fitgate.judge.case import Case, Ruling
+from fitgate.strd import Problem, read_folder, right_digits
+from fitgate.subjects.subject import Ability, Kind
+from fitgate_base.errors import InputError
+from fitgate_reports.results import Figure
+
+TITLE = "right digits on NIST StRD"
+
+
+def read_problems(folder: str | PathLike[str], kind: Kind) -> dict[Probe, Problem]:
+    if kind not in FITS:
+        raise InputError(f"--strd holds least-squares problems, which do not suit --as {kind}")
+    problems = [problem for problem in read_folder(folder) if kind.suits(problem.design)]
+    if not problems:
+        raise InputError(f"none of these problems suits --as {kind}", folder)
+    return {_probe(problem): problem for problem in problems}
+
+
+def figures(problem: Problem, ruling: Ruling) -> Iterator[Figure]:
+    """The fewest right digits of each certified quantity that the subject returned."""
+    for name, certified in problem.certified.items():
+        if name in ruling.answers.values:
+            digits = right_digits(ruling.answers.values[name][0], certified).min()
+            yield Figure({"problem": problem.name}, name, round(float(digits), 1))
+
+
+def _probe(problem: Problem) -> Probe:
+    def cases(bench: Bench) -> Iterator[Case]:
+        yield bench.case(problem.design, ("coef", *problem.certified))
+
+    needs = () if problem.design.intercept else (Ability.INTERCEPT,)
+    return Probe(f"strd/{problem.name}", Level.EXTREME, cases, needs=needs)

@@ -1,0 +1,43 @@
+"""Inputs that nobody promised. Raising is right; a silent wrong number is not."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fitgate.conformance.bench import CORE, Bench
+from fitgate.conformance.probe import Family, Level
+from fitgate.judge.case import Case
+from fitgate.subjects.subject import Ability
+
+family = Family("containers", Level.REAL)
+
+_ARRAYS = (Ability.ARRAYS,)
+
+
+@family.probe("lists", needs=_ARRAYS)
+def lists(bench: Bench) -> Iterator[Case]:
+    for p in (1, 2):
+        yield bench.case(bench.tidy(9, p), CORE, container="list")
+
+
+@family.probe("pandas-index", needs=_ARRAYS)
+def pandas_index(bench: Bench) -> Iterator[Case]:
+    for p in (1, 2):
+        for design in bench.variants(bench.tidy(9, p)):
+            yield bench.case(design, CORE, container="labelled")
+
+
+@family.probe("column-vector", needs=_ARRAYS)
+def column_vector(bench: Bench) -> Iterator[Case]:
+    shapes = ("column y", "column predicted", "columns") if bench.kind.is_metric else ("column y",)
+    for container in shapes:
+        for design in bench.variants(bench.tidy(9, 2)):
+            yield bench.case(design, CORE, container=container)
+
+
+@family.probe("unequal-lengths", needs=_ARRAYS)
+def unequal_lengths(bench: Bench) -> Iterator[Case]:
+    design = bench.tidy(9, 2)
+    if design.k is not None:
+        # Only a search that lands on the row with no outcome is sure to need it.
+        design = replace(design, X_test=design.X[:, -1:])
+    yield bench.case(design, (bench.kind.promise,), container="short")

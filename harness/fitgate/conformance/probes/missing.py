@@ -1,0 +1,48 @@
+"""NaN in the data. An error, NaN, or the answer for the complete rows is right."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fitgate.conformance.bench import CORE, Bench
+from fitgate.conformance.probe import Family, Level
+from fitgate.design import Design
+from fitgate.judge.case import Case
+from fitgate_base.arrays import Floats
+
+family = Family("missing", Level.REAL)
+
+
+@family.probe("outcome")
+def outcome(bench: Bench) -> Iterator[Case]:
+    for design in bench.variants(_away_from_zero(bench)):
+        for rows in ([3], [0, 11]):
+            yield bench.case(replace(design, y=_without(design.y, rows)), CORE)
+
+
+@family.probe("input")
+def predictor(bench: Bench) -> Iterator[Case]:
+    design = _away_from_zero(bench)
+    for rows in ([3], [0, 11]):
+        if design.predicted is not None:
+            yield bench.case(replace(design, predicted=_without(design.predicted, rows)))
+        else:
+            X = design.X.copy()
+            X[:, :, -1] = _without(X[:, :, -1], rows)
+            yield bench.case(replace(design, X=X), CORE)
+
+
+def _away_from_zero(bench: Bench) -> Design:
+    """So that a NaN made zero shows. Neighbours are sought around every row, the gaps included."""
+    design = bench.tidy(12, 2)
+    if design.k is not None:
+        return replace(design, X_test=design.X + 0.01)
+    return design.with_outcome(partial(np.add, 3))
+
+
+def _without(values: Floats, rows: list[int]) -> Floats:
+    values = values.copy()
+    values[:, rows] = np.nan
+    return values

@@ -1,0 +1,31 @@
+"""Fits so good that the residuals, or the p-values, are tiny."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fitgate.conformance.bench import Bench
+from fitgate.conformance.probe import FITS, OLS, SCORES, Family, Ladder, Level, decades
+from fitgate.judge.case import Case
+
+family = Family("noise", Level.REAL)
+
+
+@family.probe("far-tails", kinds=OLS)
+def far_tails(bench: Bench) -> Iterator[Case]:
+    for n, noise in ((32, 0.4), (32, 0.15), (32, 0.03), (200, 0.3)):
+        design = bench.tidy(n, 1, noise=noise)
+        yield bench.case(design)
+        yield bench.case(design.with_outcome(np.negative))
+    design = bench.tidy(150, 1)
+    for y in (design.y * np.exp(design.X[:, :, 0]), design.y + 6 * (np.arange(150) == 9)):
+        yield bench.case(replace(design, y=y))
+
+
+@family.probe("tiny", kinds=FITS | SCORES, ladder=Ladder("relative noise", decades(-2, -9)))
+def tiny(bench: Bench, noise: float) -> Iterator[Case]:
+    design = bench.tidy(20, 2, noise=noise)
+    if design.predicted is not None:
+        design = replace(design, predicted=design.y + noise * bench.rng.standard_normal(design.n))
+    yield from (bench.case(each) for each in bench.variants(design) if each.intercept)

@@ -1,0 +1,67 @@
+"""Data far from the origin, as timestamps, years and coordinates are."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fitgate.conformance.bench import Bench
+from fitgate.conformance.probe import OLS, WITH_X, Family, Ladder, Level, decades
+from fitgate.design import Cov, Design
+from fitgate.judge.case import Case
+from fitgate.subjects.subject import Ability
+from fitgate_base.arrays import Floats
+
+family = Family("offset", Level.REAL)
+
+_OFFSETS = Ladder("offsets", decades(2, 9))
+
+
+@family.probe("x", kinds=WITH_X, ladder=_OFFSETS)
+def x(bench: Bench, offset: float) -> Iterator[Case]:
+    for p in (1, 2):
+        design = bench.tidy(20, p).with_columns(partial(np.add, offset))
+        yield from (bench.case(each) for each in bench.variants(design) if each.intercept)
+
+
+@family.probe("y", ladder=_OFFSETS)
+def y(bench: Bench, offset: float) -> Iterator[Case]:
+    design = bench.tidy(20, 2).with_outcome(partial(np.add, offset))
+    yield from (bench.case(each) for each in bench.variants(design) if each.intercept)
+    if Ability.BATCHES in bench.abilities:
+        yield bench.case(design, batch=7)
+
+
+@family.probe("timestamps", kinds=WITH_X)
+def timestamps(bench: Bench) -> Iterator[Case]:
+    """Unix time by the second, minute and day, and in milliseconds."""
+    for n, start, step in ((6, 1.7e9, 1), (100, 1.7e9, 60), (50, 1.7e9, 86400), (60, 1.7e12, 6e4)):
+        for p in (1, 2):
+            yield bench.case(_along(bench.tidy(n, p), start, step))
+
+
+@family.probe("years", kinds=WITH_X)
+def years(bench: Bench) -> Iterator[Case]:
+    for n, step in ((30, 1), (24, 1 / 12)):
+        yield bench.case(_along(bench.tidy(n, 2), 1995, step))
+
+
+@family.probe("robust", kinds=OLS, needs=(Ability.COV,), may_decline=True)
+def robust(bench: Bench) -> Iterator[Case]:
+    design = bench.tidy(30, 2)
+    for cov in (Cov.HC1, Cov.HC3):
+        yield bench.case(replace(_along(design, 1.7e9, 60), cov=cov))
+
+
+def _along(design: Design, start: float, step: float) -> Design:
+    """The first column as evenly spaced times, in the order that it had."""
+    design = design.rows(np.argsort(design.X[0, :, 0]))
+    old, times = design.X[0, :, 0], start + step * np.arange(design.n)
+
+    def retimed(X: Floats) -> Floats:
+        X = X.copy()
+        X[0, :, 0] = np.interp(X[0, :, 0], old, times)
+        return X
+
+    return design.with_columns(retimed)

@@ -1,0 +1,68 @@
+"""Weights, no intercept and robust errors, for a subject that has parameters for them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fitgate.conformance.bench import Bench
+from fitgate.conformance.probe import OLS, Family, Level
+from fitgate.design import Cov
+from fitgate.judge.case import Case
+from fitgate.subjects.subject import Ability
+
+family = Family("options", Level.BASIC)
+
+_SHAPES = ((12, 2), (6, 1), (40, 4))
+
+
+@family.probe("weights", kinds=OLS, needs=(Ability.WEIGHTS,))
+def weights(bench: Bench) -> Iterator[Case]:
+    for n, p in _SHAPES:
+        design = bench.tidy(n, p)
+        yield bench.case(bench.weighted(design))
+        yield bench.case(replace(design, weights=1.0 + np.arange(n)[None] % 3))
+        yield bench.case(replace(design, weights=np.full((1, n), 0.25)))
+
+
+@family.probe("no-intercept", kinds=OLS, needs=(Ability.INTERCEPT,))
+def no_intercept(bench: Bench) -> Iterator[Case]:
+    for n, p in _SHAPES:
+        design = replace(bench.tidy(n, p), intercept=False)
+        for shift in (0, 5):
+            yield bench.case(design.with_outcome(partial(np.add, shift)))
+        if Ability.WEIGHTS in bench.abilities:
+            yield bench.case(bench.weighted(design))
+
+
+def robust(cov: Cov, bench: Bench) -> Iterator[Case]:
+    for n, p in ((24, 2), (12, 1), (60, 4)):
+        design = replace(bench.tidy(n, p), cov=cov)
+        if cov is Cov.CLUSTER:
+            # Uneven, unsorted, and with gaps among the labels.
+            labels = 3 * (np.arange(n) ** 1.2 // (n / 5)).astype(np.intp) + 1
+            design = replace(design, groups=bench.rng.permutation(labels)[None])
+        yield from map(bench.case, bench.variants(design))
+
+
+for _cov in list(Cov)[1:]:
+    _needs = Ability.GROUPS if _cov is Cov.CLUSTER else Ability.COV
+    family.probe(_cov, kinds=OLS, needs=(_needs,), may_decline=True)(partial(robust, _cov))
+
+
+@family.probe("zero-weights", level=Level.REAL, kinds=OLS, needs=(Ability.WEIGHTS,))
+def zero_weights(bench: Bench) -> Iterator[Case]:
+    design = bench.weighted(bench.tidy(15, 2))
+    counted = np.arange(design.n) % 4 != 0
+    design = replace(design, weights=np.where(counted, design.weights, 0.0))
+    yield bench.case(design)
+    yield bench.case(replace(design, y=design.y + 100 * ~counted))
+
+
+@family.probe("weight-units", level=Level.REAL, kinds=OLS, needs=(Ability.WEIGHTS,))
+def weight_units(bench: Bench) -> Iterator[Case]:
+    design = bench.tidy(30, 2)
+    for factor in (1e-9, 1e9):
+        yield bench.case(replace(design, weights=factor * bench.rng.uniform(0.3, 4, (1, 30))))
+    yield bench.case(replace(design, weights=bench.rng.permutation(np.logspace(-2, 2, 30))[None]))

@@ -1,0 +1,36 @@
+"""Very large and very small units. A change of unit must change nothing else."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from fitgate.conformance.bench import Bench
+from fitgate.conformance.probe import KNN, OLS, WITH_X, Family, Ladder, Level, decades
+from fitgate.judge.case import Case
+
+family = Family("scale", Level.REAL)
+
+_SMALL = Ladder("scales", decades(-2, -12))
+_LARGE = Ladder("scales", decades(2, 12, 2))
+
+
+@family.probe("small-x", kinds=WITH_X, ladder=_SMALL)
+@family.probe("large-x", kinds=WITH_X, ladder=_LARGE)
+def x(bench: Bench, factor: float) -> Iterator[Case]:
+    for p in (1, 2):
+        design = bench.tidy(20, p).with_columns(partial(np.multiply, factor))
+        yield from map(bench.case, bench.variants(design))
+
+
+@family.probe("small-y", ladder=_SMALL)
+@family.probe("large-y", ladder=_LARGE)
+def y(bench: Bench, factor: float) -> Iterator[Case]:
+    design = bench.tidy(20, 2).with_outcome(partial(np.multiply, factor))
+    yield from map(bench.case, bench.variants(design))
+
+
+@family.probe("mixed-units", kinds=OLS | KNN, ladder=Ladder("ratios of scale", decades(2, 12)))
+def mixed_units(bench: Bench, ratio: float) -> Iterator[Case]:
+    for factors in ([ratio, 1], [ratio**-0.5, 1, ratio**0.5]):
+        yield bench.case(bench.tidy(24, len(factors)).with_columns(partial(np.multiply, factors)))

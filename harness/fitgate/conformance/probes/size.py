@@ -1,0 +1,43 @@
+"""Lengths and widths just past the block sizes that code tends to use."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fitgate.conformance.bench import CORE, Bench
+from fitgate.conformance.probe import KNN, OLS, Family, Ladder, Level
+from fitgate.judge.case import Case
+from fitgate.subjects.subject import Ability
+
+family = Family("size", Level.REAL)
+
+_ROWS = (521, 1_031, 2_063, 4_111, 8_209, 16_411, 32_771, 65_537, 131_101, 262_147)
+
+
+@family.probe("long", ladder=Ladder("rows", (*_ROWS, 1_048_583), paced=True))
+def long(bench: Bench, n: int) -> Iterator[Case]:
+    design = bench.tidy(n, 2 if n < 100_000 else 1)
+    if design.k is not None:
+        # Beside rows from every part of the data, so that no part can be left out unseen.
+        spread = np.linspace(0, n - 1, 8).astype(int)
+        design = replace(design, X_test=design.X[:, spread] + 1e-7)
+    # A fit's exact MAE needs every residual, which on long data takes seconds.
+    yield bench.case(design, CORE if n < 20_000 else tuple(set(CORE) - {"mae"}))
+    if Ability.WEIGHTS in bench.abilities and n < 20_000:
+        yield bench.case(bench.weighted(design), CORE)
+
+
+@family.probe(
+    "wide", kinds=OLS | KNN, ladder=Ladder("columns", (11, 17, 24, 33, 51, 66), paced=True)
+)
+def wide(bench: Bench, p: int) -> Iterator[Case]:
+    yield bench.case(bench.tidy(2 * p + 9, p), CORE)
+
+
+@family.probe(
+    "many-new-rows", kinds=OLS | KNN, ladder=Ladder("new rows", (131, *_ROWS[:4]), paced=True)
+)
+def many_new_rows(bench: Bench, count: int) -> Iterator[Case]:
+    new = bench.rng.standard_normal((1, count, 2))
+    yield bench.case(replace(bench.tidy(25, 2), X_test=new), ("coef", "predictions"))
