@@ -100,8 +100,7 @@ class _Inquiry:
         return Cause.CRASH, Cause.CRASH.advice
 
     def _is_right(self, ruling: Ruling) -> bool:
-        unjudged = ruling.answers.failure or self.fault in ruling.judgement.undecided
-        return not unjudged and self.fault not in ruling.faults
+        return ruling.is_right_about(self.fault)
 
     def _mended_in(self, manner: Manner) -> bool:
         return manner != self.case.manner and self._is_right(
@@ -159,7 +158,9 @@ class _Inquiry:
         return self._mistake() if is_tail or self.design.k is not None else None
 
     def _hard_numbers(self) -> Diagnosis | None:
-        return self._turn(dials.towards_tidy(self.design))
+        found = self._turn(dials.towards_tidy(self.design))
+        # Digits lost to cancellation are lost in any units. Those cut off at a decimal place are not.
+        return (found and found[0] is Cause.CANCELLATION and self._small_numbers()) or found
 
     def _small_numbers(self) -> Diagnosis | None:
         return self._turn(dials.enlarging(self.design))

@@ -26,7 +26,9 @@ _BISECTIONS = 11
 _SUDDEN = 0.02
 """An error of this share of the value, just past the point where it was right, is a jump."""
 _FAR = 30
-_ENLARGEMENT = 1e8
+_ENLARGEMENT = 2.0**27
+_CUTOFF, _RIDGE, _LOST = Cause.RANK_CUTOFF, Cause.REGULARISATION, Cause.CANCELLATION
+_NEIGHBOURS = Cause.WRONG_NEIGHBOURS
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,7 @@ class Dial:
     def diagnose(self, ask: Ask, fault: str) -> Diagnosis | None:
         """None if easing the data this way does not help."""
         easy = ask(self.turn(1))
-        if fault in easy.faults or (fault not in easy.judgement.digits and easy.faults):
-            return None
-        if easy.answers.failure or fault in easy.judgement.undecided:
+        if not easy.is_right_about(fault):
             return None
         wrong, right, edge = 0.0, 1.0, ask(self.turn(0))
         for _ in range(_BISECTIONS):
@@ -55,7 +55,7 @@ class Dial:
         first = edge.mismatches[0] if edge.mismatches else None
         if first is None or not np.isfinite(first.got):
             cause = self.erratic if first else self.sudden
-        elif abs(first.got - first.right) > _SUDDEN * abs(first.right):
+        elif abs(first.got - first.right) > _SUDDEN * max(abs(first.right), 1e-3 * first.size):
             cause = self.sudden
         else:
             cause = self.erratic if is_erratic(ask, edge.case.design, first) else self.smooth
@@ -79,50 +79,18 @@ def is_erratic(ask: Ask, design: Design, wrong: Mismatch) -> bool:
 
 
 def towards_tidy(design: Design) -> Iterator[Dial]:
-    """A dial for each respect in which the data is far from tidy."""
-    if design.k is not None:
-        yield from _for_neighbours(design)
-        return
-    cutoff, ridge, lost = Cause.RANK_CUTOFF, Cause.REGULARISATION, Cause.CANCELLATION
-    if design.intercept and (turn := _nearer_the_origin(design)):
-        yield Dial(turn, cutoff, ridge, lost)
-    spreads = _spread(design.X), _spread(design.y)
-    if any((np.abs(np.log(spread)) > np.log(_FAR / 3)).any() for spread in spreads):
-        # Digits lost on large numbers are a solver's doing; on small ones, a fixed decimal place's.
-        large = (
-            min(spread.min(initial=np.inf) for spread in spreads) > 1 / _FAR
-            or np.ptp(np.log(spreads[0])) > 3
-            if design.predictors
-            else False
-        )
-        yield Dial(
-            _rescaled(design, 1 / spreads[0], 1 / spreads[1]),
-            cutoff,
-            ridge,
-            cutoff if large else Cause.ROUNDING,
-        )
-    if turn := _less_collinear(design):
-        advice = "Solve by QR or SVD: forming XᵀX squares the condition number."
-        yield Dial(turn, cutoff, ridge, lost, advice)
-    if turn := _noisier(design):
-        advice = "Sum the squared residuals themselves, not a difference of large sums."
-        yield Dial(turn, Cause.ROUNDING, ridge, lost, advice)
+    """A dial for each respect in which the data is far from tidy. Each starts where the last ends."""
+    for make in (_offset, _scale, _collinearity, _noise):
+        if dial := make(design):
+            yield dial
+            design = dial.turn(1)
 
 
 def enlarging(design: Design) -> Iterator[Dial]:
     """Larger numbers drown a fixed epsilon or a fixed number of decimals."""
     for x_factor, y_factor in ((_ENLARGEMENT, _ENLARGEMENT), (1, _ENLARGEMENT), (_ENLARGEMENT, 1)):
         turn = _rescaled(design, np.array(x_factor), np.array(y_factor))
-        yield Dial(turn, Cause.RANK_CUTOFF, Cause.REGULARISATION, Cause.ROUNDING)
-
-
-def _for_neighbours(design: Design) -> Iterator[Dial]:
-    """A wrong neighbour is always a jump, so only what helps tells the cause."""
-    if turn := _nearer_the_origin(design):
-        yield Dial(turn, *[Cause.CANCELLATION] * 3, "Subtract the rows before squaring.")
-    largest = _spread(design.X).max()
-    if abs(np.log(largest)) > np.log(_FAR):
-        yield Dial(_rescaled(design, 1 / largest, np.array(1)), *[Cause.WRONG_NEIGHBOURS] * 3)
+        yield Dial(turn, _CUTOFF, _RIDGE, Cause.ROUNDING)
 
 
 def _spread(values: Floats) -> Floats:
@@ -141,22 +109,41 @@ def _rescaled(design: Design, x_factor: Floats, y_factor: Floats) -> Turn:
     return turn
 
 
-def _nearer_the_origin(design: Design) -> Turn | None:
-    def mover(values: Floats) -> Callable[[float, Floats], Floats]:
-        mean = values.mean(axis=1, keepdims=True)
-        distance = np.maximum(np.abs(mean) / _spread(values), 1)
-        distances.append(distance.max(initial=1))
-        return lambda t, moved: (moved - mean) + mean / distance**t if t else moved
-
-    distances: list[float] = []
-    move_x, move_y = mover(design.X), mover(design.y)
-    if max(distances) < _FAR:
+def _offset(design: Design) -> Dial | None:
+    x_mean, y_mean = design.X.mean(axis=1, keepdims=True), design.y.mean(axis=1, keepdims=True)
+    x_far = np.maximum(np.abs(x_mean) / _spread(design.X), 1)
+    y_far = np.maximum(np.abs(y_mean) / _spread(design.y), 1)
+    if not design.intercept or max(x_far.max(initial=1), y_far.max()) < _FAR:
         return None
-    return lambda t: design.with_columns(partial(move_x, t)).with_outcome(partial(move_y, t))
+
+    def turn(t: float) -> Design:
+        moved = design.with_columns(lambda X: (X - x_mean) + x_mean / x_far**t)
+        return moved.with_outcome(lambda y: (y - y_mean) + y_mean / y_far**t) if t else design
+
+    if design.k is not None:
+        # A wrong neighbour is always a jump, so only what helps tells the cause.
+        return Dial(turn, _LOST, _LOST, _LOST, "Subtract the rows before squaring.")
+    return Dial(turn, _CUTOFF, _RIDGE, _LOST)
 
 
-def _less_collinear(design: Design) -> Turn | None:
-    if len(design.predictors) < 2 or design.n <= len(design.terms):
+def _scale(design: Design) -> Dial | None:
+    x_spread, y_spread = _spread(design.X), _spread(design.y)
+    if design.k is not None:
+        # Scaling one column alone would change who is a neighbour.
+        x_spread = x_spread.max(keepdims=True)
+    decades = np.log10(np.append(x_spread, y_spread))
+    if np.abs(decades).max() < 1:
+        return None
+    turn = _rescaled(design, 1 / x_spread, 1 / y_spread)
+    if design.k is not None and abs(decades[0]) >= 1:
+        return Dial(turn, _NEIGHBOURS, _NEIGHBOURS, _NEIGHBOURS)
+    # Digits lost where columns differ in size are a solver's doing, not a fixed decimal place's.
+    uneven = len(decades) > 2 and np.ptp(decades[:-1]) > 2
+    return Dial(turn, _CUTOFF, _RIDGE, _CUTOFF if uneven else Cause.ROUNDING)
+
+
+def _collinearity(design: Design) -> Dial | None:
+    if not design.is_least_squares or len(design.predictors) < 2 or design.n <= len(design.terms):
         return None
     centre, spread = design.X.mean(axis=1, keepdims=True), _spread(design.X)
     _, sizes, axes = np.linalg.svd(((design.X - centre) / spread)[0], full_matrices=False)
@@ -168,14 +155,21 @@ def _less_collinear(design: Design) -> Turn | None:
         eased = design.with_columns(lambda X: ((X - centre) / spread) @ stretch * spread + centre)
         return eased if t else design
 
-    return turn
+    advice = "Solve by QR or SVD: forming XᵀX squares the condition number."
+    return Dial(turn, _CUTOFF, _RIDGE, _LOST, advice)
 
 
-def _noisier(design: Design) -> Turn | None:
+def _noise(design: Design) -> Dial | None:
+    if design.k is not None:
+        return None
     fitted = LeastSquares(design).fitted if design.predicted is None else design.predicted
     residuals = design.y - fitted
-    with np.errstate(all="ignore"):
-        ratio = float(_spread(design.y)[0, 0] / np.abs(residuals).mean())
+    ratio = _spread(design.y)[0, 0] / np.abs(residuals).mean()
     if not _FAR < ratio < 1e14:
         return None
-    return lambda t: replace(design, y=fitted + residuals * ratio**t) if t else design
+
+    def turn(t: float) -> Design:
+        return replace(design, y=fitted + residuals * ratio**t) if t else design
+
+    advice = "Sum the squared residuals themselves, not a difference of large sums."
+    return Dial(turn, Cause.ROUNDING, _RIDGE, _LOST, advice)

@@ -9,6 +9,7 @@ from fitgate.conformance.shrinking import shrink
 from fitgate.judge.case import CRASH, INPUTS, Ruling
 from fitgate.judge.causes import Cause
 from fitgate.judge.counterexample import of_ruling
+from fitgate.judge.mismatch import FITTED
 from fitgate.judge.pictures import scatter
 
 _MOST_RESTARTS = 3
@@ -34,12 +35,12 @@ class Findings:
         self._restarts = 0
 
     def is_news(self, fault: str) -> bool:
-        return fault not in self._on_tidy_data
+        return _quantity(fault) not in self._on_tidy_data
 
     def explain(self, check_id: str, ruling: Ruling, *, plain: bool) -> dict[str, Any]:
         """The fields of the check's result. `plain` says that nothing about the data is unusual."""
         fault = next(filter(self.is_news, ruling.faults), ruling.faults[0])
-        finding = self._on_tidy_data.get(fault)
+        finding = self._on_tidy_data.get(_quantity(fault))
         if finding is None:
             ruling = ruling.only(fault)
             finding = self._investigate(check_id, ruling)
@@ -114,6 +115,10 @@ class Findings:
             if again.faults:
                 return again
         return ruling
+
+
+def _quantity(fault: str) -> str:
+    return "coef" if fault == FITTED else fault
 
 
 def _story(cause: Cause | None, advice: str, ruling: Ruling) -> object:

@@ -118,6 +118,11 @@ class Ruling:
         """It gave no number, or one of several that will do, where that is right."""
         return not self.faults and self.case.may_raise
 
+    def is_right_about(self, fault: str) -> bool:
+        """The subject answered, and `fault` is known to be absent."""
+        unjudged = self.answers.failure or fault in self.judgement.undecided
+        return not unjudged and fault not in self.faults
+
     def only(self, fault: str) -> "Ruling":
         """The same ruling, with any other wrong quantity left out."""
         if fault not in self.answers.values:

@@ -81,8 +81,8 @@ def matching_mistake(ruling: Ruling) -> Cause | None:
 def _tail_lost(clue: Clue) -> Iterator[Any]:
     wrong = clue.wrong
     if QUANTITIES[wrong.name].unit is Unit.PROBABILITY and wrong.right < 1e-7:
-        halved = abs(2 * wrong.got - wrong.right) < 1e-6 * wrong.right
-        if abs(wrong.got - wrong.right) < 1e-15 and not halved:
+        # 1 − CDF is a whole number of the steps between floats just below 1.
+        if abs(wrong.got - wrong.right) < 1e-15 and (wrong.got * 2**53).is_integer():
             yield wrong.got
 
 
@@ -242,6 +242,7 @@ def other_metric(ruling: Ruling) -> str | None:
 
 _Mistakes = tuple[tuple[Cause, Callable[[Clue], Iterator[Any]]], ...]
 _IN_FORMULAS: _Mistakes = (
+    (Cause.TAIL_UNDERFLOW, _tail_lost),
     (Cause.CLIPPING, _clipped),
     (Cause.ONE_SIDED, _one_tail),
     (Cause.WRONG_DISTRIBUTION, _normal),
@@ -250,7 +251,6 @@ _IN_FORMULAS: _Mistakes = (
     (Cause.SWAPPED_ARGUMENTS, _swapped),
     (Cause.INTERCEPT, _uncentred),
     (Cause.DEGREES_OF_FREEDOM, _wrong_count),
-    (Cause.TAIL_UNDERFLOW, _tail_lost),
     (Cause.REGULARISATION, _ridge),
 )
 _IN_ARITHMETIC: _Mistakes = ((Cause.ROUNDING, _rounded), (Cause.PRECISION, _single_precision))

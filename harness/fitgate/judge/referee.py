@@ -10,7 +10,7 @@ from fitgate.exact import ExactLeastSquares, metrics, neighbours
 from fitgate.judge.conventions import other_conventions, wrong_where_undefined
 from fitgate.judge.mismatch import FITTED, MOST_DIGITS, Judgement, Mismatch
 from fitgate.judge.scales import Scales
-from fitgate.judge.tolerance import SENSITIVITY_FACTOR, Tolerance
+from fitgate.judge.tolerance import SENSITIVITY_FACTOR, Tolerance, own_size
 from fitgate.quantities import QUANTITIES
 from fitgate.subjects.builtin import scores_on_test
 from fitgate_base.arrays import Flags, Floats
@@ -167,7 +167,7 @@ class Referee:
         return [Referee(copy, self.tolerance) for copy in copies]
 
     def _worst(self, name: str, got: Floats, right: Floats, wrong: Flags) -> Mismatch:
-        size = self.size(name)
+        size = own_size(name, right, self.size(name))
         error = np.nan_to_num(np.abs(got - right) / size, nan=np.finfo(float).max)
         # The intercept is wrong whenever a slope is, and tells the reader less.
         if QUANTITIES[name].per_term and self.design.intercept and wrong[0, 1:].any():

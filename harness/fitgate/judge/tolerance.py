@@ -23,7 +23,18 @@ _FLOORS = {"float64": 1e-8, "float32": 3e-4}
 """About the root of each machine epsilon: half the digits must be right."""
 _CEILING = 1e-3
 _SMALLEST = {"float64": 1e-300, "float32": 1e-36}
-_SPREADS = (Unit.COEFFICIENT_SPREAD, Unit.RESPONSE_SPREAD, Unit.MEAN_SQUARE, Unit.SUM_OF_SQUARES)
+_SQUARES = (Unit.MEAN_SQUARE, Unit.SUM_OF_SQUARES)
+_SPREADS = (Unit.COEFFICIENT_SPREAD, Unit.RESPONSE_SPREAD, *_SQUARES)
+
+
+def own_size(name: str, right: Floats, scale: Floats) -> Floats:
+    """A spread, however tiny, is measured against itself, unless it is zero but for rounding."""
+    unit = QUANTITIES[name].unit
+    if unit not in _SPREADS:
+        return scale
+    return np.where(
+        np.abs(right) > scale * ROUNDING ** (1 + (unit in _SQUARES)), np.abs(right), scale
+    )
 
 
 @dataclass(frozen=True)
@@ -63,11 +74,10 @@ class Tolerance:
             steepness = 1 + 2 * np.abs(np.log(np.maximum(size, _SMALLEST["float64"])))
             least = _SMALLEST[self.precision] if self.tails else 64 * self.epsilon
             return np.asarray(np.maximum(self.floor * steepness * size, least))
-        if unit in _SPREADS:
-            # Tiny residuals must be right to their own size, unless the fit is perfect.
-            squared = unit in (Unit.MEAN_SQUARE, Unit.SUM_OF_SQUARES)
-            perfect = size <= scale * ROUNDING ** (1 + squared)
-            scale = np.where(perfect, scale * (self.floor if squared else 1), 0.0)
+        scale = own_size(name, right, scale)
+        if unit in _SQUARES:
+            # The square of a residual that is allowed in a perfect fit.
+            scale = np.where(scale > size, scale * self.floor, scale)
         return np.asarray(np.maximum(self.floor * np.maximum(size, scale), np.finfo(float).tiny))
 
     def nudged(self, design: Design, y_scale: float) -> Iterator[Design]:

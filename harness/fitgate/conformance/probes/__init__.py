@@ -19,9 +19,9 @@ from fitgate.conformance.probes import (
 
 _FILES = (
     tidy,
-    calls,
     options,
     neighbours,
+    calls,
     offset,
     scale,
     collinear,
