@@ -1,5 +1,9 @@
+import json
 import os
 import shutil
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -31,3 +35,42 @@ def program():
         return path
 
     return find
+
+
+class Project:
+    """A user's folder, and the command line run in it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    def python(self, *arguments, **settings):
+        command = [sys.executable, *map(str, arguments)]
+        outside = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "GITHUB_"))}
+        return subprocess.run(
+            command,
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+            env=outside | {"PYTHONUTF8": "1"} | settings.pop("env", {}),
+            timeout=240,
+            check=False,
+            **settings,
+        )
+
+    def fitgate(self, *arguments, **settings):
+        return self.python("-m", "fitgate", *arguments, **settings)
+
+    def report(self):
+        return json.loads((self.folder / "fitgate-report/report.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)

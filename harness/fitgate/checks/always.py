@@ -9,7 +9,7 @@ import numpy as np
 
 from fitgate.checks.batch import Batch, Needs, needs_of
 from fitgate.checks.check import Check, Claim, Outcome, Watch
-from fitgate.checks.measure import require_number, uses_summary, wobble
+from fitgate.checks.measure import require_number, require_subject_matter, uses_summary, wobble
 from fitgate.checks.tally import Stop
 from fitgate.judge.tolerance import ROUNDING
 from fitgate.scenario.looks import FIRST_LOOK
@@ -67,6 +67,7 @@ class Condition:
         if not isinstance(root, Call) or root.function not in CONDITIONS:
             raise InputError(f"{expression} is a number, not a condition such as `r2 <= 1`")
         require_number(root, expression)
+        require_subject_matter(expression, vocabulary)
         return cls(expression, root)
 
     @cached_property

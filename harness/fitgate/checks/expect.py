@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from fitgate.checks.check import Check, Claim, Outcome, Watch
 from fitgate.checks.intervals import estimate
-from fitgate.checks.measure import Measure, cell_value
+from fitgate.checks.measure import Measure, cell_value, require_subject_matter
 from fitgate.checks.sample import Sample
 from fitgate.checks.verdict import Allowed, spelled
 from fitgate.scenario.study import Drafted, Study
@@ -63,6 +63,7 @@ class Expect(Check):
     def claims_in(self, study: Study, point: Point, drafted: Drafted) -> Iterable[Claim]:
         with at_key("expect"):
             measure = Measure.of(self.expect, drafted.vocabulary)
+            require_subject_matter(self.expect, drafted.vocabulary)
         allowed = self._allowed(drafted)
         # A rate has no rounding to allow for, and `above: 0` would otherwise hold of any.
         if (self.above or self.below) and any(summary.is_rate for summary in measure.summaries):

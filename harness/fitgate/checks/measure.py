@@ -12,7 +12,7 @@ from fitgate.checks.batch import Batch, Needs, needs_of
 from fitgate.checks.sample import Moments, Ordered, Sample
 from fitgate.checks.tally import Stop
 from fitgate.quantities import QUANTITIES, Unit
-from fitgate.scenario.vocabulary import FIT, Vocabulary, spelling
+from fitgate.scenario.vocabulary import FIT, RESERVED, Vocabulary, spelling
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
 from fitgate_base.expression import Expression, evaluate, names_in
@@ -117,6 +117,12 @@ def require_number(node: Node, expression: Expression) -> None:
     """Meet any unknown function or wrong argument now, not in the middle of a run."""
     if np.asarray(evaluate(node, lambda name: np.ones(2))).dtype.kind != "f":
         raise InputError(f"{expression} is text, not a number")
+
+
+def require_subject_matter(expression: Expression, vocabulary: Vocabulary) -> None:
+    known = {*RESERVED, *vocabulary.designs, "n"}
+    if not any(name.path[0] in known for name in expression.names):
+        raise InputError(f"{expression} says nothing of the data or the fit, so it judges nothing")
 
 
 def cell_value(expression: Expression, vocabulary: Vocabulary) -> float:

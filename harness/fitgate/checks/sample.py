@@ -42,6 +42,9 @@ class Moments:
 
     def statistic(self, name: str) -> tuple[float, Floats]:
         """The mean, sd or var; and the same with each group in turn left out."""
+        if self.low == self.high:
+            value = self.low if name == "mean" else 0.0
+            return value, np.full(GROUPS, value)
         n = self.count.sum()
         mean = self.low + np.sum(self.count * (self.mean - self.low)) / n
         rest, gap = n - self.count, np.where(self.count > 0, self.mean - mean, 0.0)

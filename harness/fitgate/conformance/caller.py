@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from fitgate.design import Design
 from fitgate.judge.case import Case, Ruling
@@ -10,6 +11,7 @@ from fitgate.subjects.user import UserSubject
 
 _PATIENCE_FACTOR = 20
 _LEAST_PATIENCE = 1.0
+_MOST_ROWS_REMEMBERED = 5000
 
 
 class Caller:
@@ -18,8 +20,9 @@ class Caller:
         self.seconds = 0.0
         """How long the latest call took."""
         self.losses = 0
-        self.history: list[Design] = []
-        """The data of the first and the latest calls since the subject's process started."""
+        self.before: WeakKeyDictionary[Design, list[Design]] = WeakKeyDictionary()
+        """For the data of each call, that of the earlier calls likeliest to have left a trace."""
+        self._history: list[Design] = []
         self._slowest = 0.0
 
     def put(self, case: Case) -> Ruling:
@@ -31,12 +34,12 @@ class Caller:
             self.lost(failure.mishap)
         else:
             self._slowest = max(self._slowest, self.seconds)
-            self.history[1:] = [*self.history[1:][-1:], case.design]
+            self._remember(case.design)
         return ruling
 
     def lost(self, mishap: Mishap) -> None:
         self.losses += 1
-        self.history = []
+        self._history = []
         if mishap is Mishap.HUNG and isinstance(subject := self.subject, UserSubject):
             # The run has failed by now, so a short wait cannot cost a right subject its pass.
             patience = round(max(_LEAST_PATIENCE, _PATIENCE_FACTOR * self._slowest), 1)
@@ -44,4 +47,11 @@ class Caller:
 
     def restart(self) -> None:
         self.subject.restart()
-        self.history = []
+        self._history = []
+
+    def _remember(self, design: Design) -> None:
+        history = [each for each in self._history if each is not design]
+        alike = [each for each in history if each.X.shape == design.X.shape]
+        self.before.setdefault(design, [*history[-1:], *alike[-1:], *alike[:1], *history[:1]])
+        if design.n <= _MOST_ROWS_REMEMBERED:
+            self._history.append(design)

@@ -159,7 +159,7 @@ class _Inquiry:
 
     def _hard_numbers(self) -> Diagnosis | None:
         found = self._turn(dials.towards_tidy(self.design))
-        # Digits lost to cancellation are lost in any units. Those cut off at a decimal place are not.
+        # Cancellation loses digits in any units. A fixed decimal place does not.
         return (found and found[0] is Cause.CANCELLATION and self._small_numbers()) or found
 
     def _small_numbers(self) -> Diagnosis | None:
@@ -175,7 +175,11 @@ class _Inquiry:
     def _mistake(self) -> Diagnosis | None:
         if other := other_metric(self.ruling):
             return None, f"That is the {other}; if so intended, check it with --as {other}."
-        return _named(matching_mistake(self.ruling))
+        cause, y = matching_mistake(self.ruling), self.design.y
+        # On round numbers, two formulas can give the same value by chance.
+        shaken = y + 1e-3 * y.std() * np.random.default_rng(0).standard_normal(y.shape)
+        again = cause and matching_mistake(self.ask(replace(self.design, y=shaken)))
+        return _named(cause) if again is cause else None
 
     def _changed_inputs(self) -> Diagnosis | None:
         return _named(Cause.MUTATES_INPUT) if self.ruling.answers.changed_inputs else None
@@ -189,7 +193,7 @@ class _Inquiry:
         again = self.ask(self.design.with_columns(scaled).with_outcome(scaled)).mismatches
         if not again or abs(again[0].digits - wrong.digits) > 0.01:
             return None
-        return _named(Cause.PRECISION) if dials.is_erratic(self.ask, self.design, wrong) else None
+        return _named(Cause.PRECISION) if dials.is_erratic(self.ask, self.ruling) else None
 
     def _intercept(self) -> Diagnosis | None:
         design = self.design

@@ -6,14 +6,12 @@ an error that changes at random with the slightest change to the data.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from fitgate.design import Design
 from fitgate.judge.case import Ruling
 from fitgate.judge.causes import Cause
-from fitgate.judge.mismatch import Mismatch
 from fitgate.regression import LeastSquares
 from fitgate_base.arrays import Floats
 
@@ -25,6 +23,7 @@ Diagnosis = tuple[Cause | None, str]
 _BISECTIONS = 11
 _SUDDEN = 0.02
 """An error of this share of the value, just past the point where it was right, is a jump."""
+_PAST_THE_EDGE = 1 / 32
 _FAR = 30
 _ENLARGEMENT = 2.0**27
 _CUTOFF, _RIDGE, _LOST = Cause.RANK_CUTOFF, Cause.REGULARISATION, Cause.CANCELLATION
@@ -58,16 +57,19 @@ class Dial:
         elif abs(first.got - first.right) > _SUDDEN * max(abs(first.right), 1e-3 * first.size):
             cause = self.sudden
         else:
-            cause = self.erratic if is_erratic(ask, edge.case.design, first) else self.smooth
+            # At the very edge, a floor such as max(x, 1e-10) looks erratic too.
+            past = ask(self.turn(max(wrong - _PAST_THE_EDGE, 0)))
+            cause = (
+                self.erratic if is_erratic(ask, past if past.mismatches else edge) else self.smooth
+            )
         return cause, (self.advice if cause is self.erratic else "") or cause.advice
 
 
-def is_erratic(ask: Ask, design: Design, wrong: Mismatch) -> bool:
+def is_erratic(ask: Ask, failed: Ruling) -> bool:
     """Whether the relative error changes much when the data's scale changes by a thousandth."""
-    errors = [(wrong.got - wrong.right) / wrong.size]
-    for factor in (1.00071, 0.99913, 1.00137):
-        scaled = partial(np.multiply, factor)
-        ruling = ask(design.with_columns(scaled).with_outcome(scaled))
+    design, wrong, errors = failed.case.design, failed.mismatches[0], []
+    for factor in (1, 1.00071, 0.99913, 1.00137):
+        ruling = ask(_rescaled(design, np.array(factor**2), np.array(factor))(1))
         if wrong.name not in ruling.answers.values:
             return False
         referee, at = ruling.case.referee, wrong.position or 0
@@ -79,7 +81,7 @@ def is_erratic(ask: Ask, design: Design, wrong: Mismatch) -> bool:
 
 
 def towards_tidy(design: Design) -> Iterator[Dial]:
-    """A dial for each respect in which the data is far from tidy. Each starts where the last ends."""
+    """A dial for each respect in which the data is hard. Each starts where the last ends."""
     for make in (_offset, _scale, _collinearity, _noise):
         if dial := make(design):
             yield dial

@@ -101,7 +101,7 @@ class Findings:
         fatal = ruling.crash and ruling.crash.fatal
         if fatal or ruling.faults == (INPUTS,) or self._restarts >= _MOST_RESTARTS:
             return None
-        earlier = [ruling.case.manner.earlier, *reversed(caller.history[:-1])]
+        earlier = dict.fromkeys([ruling.case.manner.earlier, *caller.before.get(case.design, ())])
         self._restarts += 1
         caller.restart()
         if ruling.faults[0] in caller.put(case).faults:

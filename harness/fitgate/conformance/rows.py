@@ -14,24 +14,24 @@ from fitgate.judge.referee import Referee
 Ask = Callable[[Design], Ruling]
 
 _FEW_ROWS = 12
+_LONG = 20_000
 _MOST_ROWS_WEIGHED = 45
 """Each row gets a binary digit of the outcome, and a float has 53."""
 
 
 def drops_rows(ask: Ask, ruling: Ruling) -> bool:
     design, wrong = ruling.case.design, ruling.mismatches[0]
-    if design.k is None and any(_explains(design.rows(kept), ruling) for kept in _subsets(design)):
-        return True
     if design.k is not None:
         return False
-    rows = np.unique(np.linspace(0, design.n - 1, min(design.n, _FEW_ROWS)).astype(int))
-    if design.n > _FEW_ROWS:
-        rows = np.union1d(rows, [1, design.n - 2])
-    # The last rows first: they are the likeliest, and each try costs a call.
-    ignored = [row for row in rows[::-1] if _value(ask(_moved(design, row)), wrong) == wrong.got]
-    if 0 < len(ignored) < len(rows):
+    if any(_explains(design.rows(kept), ruling) for kept in _subsets(design)):
         return True
-    return not ignored and any(not ask(_harmless(design, row)).faults for row in (0, design.n - 1))
+    long = design.n > _LONG
+    rows = np.unique(np.linspace(0, design.n - 1, 3 if long else _FEW_ROWS).astype(int))
+    rows = np.union1d(rows, [1, design.n - 2])
+    ignored = [row for row in rows if _is_deaf(ask(_moved(design, row)), wrong)]
+    if ignored or design.n < len(design.terms) + 3:
+        return 0 < len(ignored) < len(rows)
+    return any(ask(_harmless(design, row)).is_right_about(wrong.name) for row in (0, design.n - 1))
 
 
 def averages_batches(ask: Ask, ruling: Ruling) -> bool:
@@ -45,7 +45,7 @@ def averages_batches(ask: Ask, ruling: Ruling) -> bool:
     fewest = len(design.terms) + 1
     # 240 repeats split evenly into any small number of batches.
     alike = design.rows(np.tile(np.arange(fewest), 240))
-    return any(wrong.name not in ask(each).faults for each in (design.rows(slice(fewest)), alike))
+    return any(ask(each).is_right_about(wrong.name) for each in (design.rows(slice(fewest)), alike))
 
 
 def picks_wrong_neighbours(ask: Ask, ruling: Ruling) -> bool:
@@ -56,7 +56,7 @@ def picks_wrong_neighbours(ask: Ask, ruling: Ruling) -> bool:
     distances = np.linalg.norm(design.X[0] - design.X_test[0, wrong.position], axis=1)
     nearest = np.argsort(distances, kind="stable")[:_MOST_ROWS_WEIGHED]
     y = np.zeros(design.y.shape)
-    y[0, nearest] = 2.0 ** np.arange(len(nearest))
+    y[0, nearest] = 2.0 ** np.arange(len(nearest))[::-1]
     spelt = ask(replace(design, y=y))
     total = _value(spelt, wrong)
     if wrong.name not in spelt.faults or not 0 <= total < 2**53:
@@ -77,6 +77,12 @@ def _value(ruling: Ruling, like: Mismatch) -> float:
     return np.nan if values is None else float(values.flat[like.position or 0])
 
 
+def _is_deaf(moved: Ruling, wrong: Mismatch) -> bool:
+    """The right answer moved, and the subject's all but stood still."""
+    right = moved.case.referee.right(wrong.name).flat[wrong.position or 0]
+    return bool(abs(_value(moved, wrong) - wrong.got) < 0.003 * abs(right - wrong.right))
+
+
 def _explains(design: Design, ruling: Ruling) -> bool:
     wrong = ruling.mismatches[0]
     if design.n < len(design.terms):
@@ -90,6 +96,8 @@ def _explains(design: Design, ruling: Ruling) -> bool:
 def _subsets(design: Design) -> Iterator[np.ndarray]:
     """The rows that are left after each usual way of losing some."""
     rows = np.arange(design.n)
+    if design.n > _LONG:
+        return
     columns = [*design.X[0].T, design.y[0], *([] if design.predicted is None else design.predicted)]
     table = np.transpose(columns)
     for keys in (table, table[:, :-1], table[:, :1], table[:, -1:]):

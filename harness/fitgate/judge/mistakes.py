@@ -80,10 +80,10 @@ def matching_mistake(ruling: Ruling) -> Cause | None:
 
 def _tail_lost(clue: Clue) -> Iterator[Any]:
     wrong = clue.wrong
-    if QUANTITIES[wrong.name].unit is Unit.PROBABILITY and wrong.right < 1e-7:
-        # 1 − CDF is a whole number of the steps between floats just below 1.
-        if abs(wrong.got - wrong.right) < 1e-15 and (wrong.got * 2**53).is_integer():
-            yield wrong.got
+    tiny = QUANTITIES[wrong.name].unit is Unit.PROBABILITY and wrong.right < 1e-7
+    # 1 − CDF is a whole number of the steps between floats just below 1.
+    if tiny and abs(wrong.got - wrong.right) < 1e-15 and (wrong.got * 2**53).is_integer():
+        yield wrong.got
 
 
 def _clipped(clue: Clue) -> Iterator[Any]:
@@ -142,7 +142,8 @@ def _normal(clue: Clue) -> Iterator[Any]:
 def _one_tail(clue: Clue) -> Iterator[Any]:
     if QUANTITIES[clue.wrong.name].unit is Unit.PROBABILITY:
         p = clue.wrong.right
-        yield from (p / 2, 1 - p / 2, 2 - p, 2 * p)
+        for both in (p, *_inference(clue, 1e12, clue.design.cov is not Cov.CLASSICAL)):
+            yield from (both / 2, 1 - both / 2, 2 - both, 2 * both)
     elif clue.wrong.name in ("ci_low", "ci_high"):
         yield from _inference(clue, clue.df, level=0.95)
 

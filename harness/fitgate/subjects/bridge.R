@@ -9,6 +9,7 @@ local({
   # Whatever the user's code prints goes to stderr, where it cannot pass for a reply.
   sink(stderr())
   reply <- function(json) {
+    force(json)
     sink()
     cat(json, "\n", sep = "")
     flush(stdout())
