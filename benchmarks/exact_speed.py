@@ -1,7 +1,6 @@
 """The exact referee's time beside statsmodels', for coef, se, r2 and p."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -9,6 +8,7 @@ import statsmodels.api as sm
 
 import fitgate
 from fitgate_base.arrays import Floats
+from timing import Row, at_most, best_seconds
 
 MOST_RATIO = 2
 SHAPES = ((100, 3, 500), (1_000_000, 10, 3))
@@ -25,25 +25,12 @@ def peer(X_with_constant: Floats, y: Floats) -> tuple[object, ...]:
     return fit.params, fit.bse, fit.rsquared, fit.pvalues
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def rows() -> Iterator[tuple[str, str, float, bool]]:
-    """Work, target, our time ÷ statsmodels' (best of interleaved rounds), and whether it is met."""
+def rows() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     for n, p, rounds in SHAPES:
         X = rng.normal(size=(n, p))
         y = X.sum(axis=1) + rng.normal(size=n)
         ours, theirs = partial(exact, X, y), partial(peer, sm.add_constant(X), y)
-        best = np.min([(seconds(ours), seconds(theirs)) for _ in range(rounds)], axis=0)
-        ratio = float(best[0] / best[1])
-        target = f"at most {MOST_RATIO} × statsmodels' time"
-        yield f"exact_ols, {n:,} × {p}", target, ratio, ratio <= MOST_RATIO
-
-
-if __name__ == "__main__":
-    for work, target, ratio, met in rows():
-        print(f"{work:28}{target:32}{ratio:6.2f}  {'met' if met else 'MISSED'}")
+        best = best_seconds({"ours": ours, "theirs": theirs}, rounds)
+        work, ratio = f"`exact_ols` at {n:,} × {p}", best["ours"] / best["theirs"]
+        yield at_most(work, MOST_RATIO, "× the time of statsmodels", ratio)

@@ -1,8 +1,7 @@
 """Speed of ols, the metrics and knn beside their peers, through public names and equal threads."""
 
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,13 +12,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from threadpoolctl import threadpool_limits
 
 import fitgate
-
-Row = tuple[str, str, float, bool]
-Work = Callable[[], object]
+from timing import Row, Work, at_least, at_most, best_seconds
 
 
 def rows() -> Iterator[Row]:
-    """Each is the work, its target, the measured ratio and whether that meets the target."""
     with threadpool_limits(1):
         yield from _large_ols("1e6 × 10", 1_000_000, 10)
         yield from _large_ols("2e5 × 100", 200_000, 100)
@@ -28,20 +24,8 @@ def rows() -> Iterator[Row]:
         yield from _knn()
 
 
-def _best_seconds(works: dict[str, Work], rounds: int = 3, calls: int = 1) -> dict[str, float]:
-    """Taken in turns, so that a busy spell on the machine slows every side alike."""
-    best = dict.fromkeys(works, float("inf"))
-    for _ in range(rounds):
-        for name, work in works.items():
-            start = time.perf_counter()
-            for _ in range(calls):
-                work()
-            best[name] = min(best[name], time.perf_counter() - start)
-    return best
-
-
 def _faster(work: str, peer: str, target: float, ratio: float) -> Row:
-    return work, f"at least {target:g}× {peer}", ratio, ratio >= target
+    return at_least(work, target, f"× {peer}", ratio)
 
 
 def _data(n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +48,7 @@ def _polars_ols(X: np.ndarray, y: np.ndarray) -> Work:
 def _large_ols(shape: str, n: int, p: int) -> Iterator[Row]:
     X, y = _data(n, p)
     with_ones = sm.add_constant(X)
-    seconds = _best_seconds(
+    seconds = best_seconds(
         {
             "fitgate": lambda: fitgate.ols(X, y).coef,
             "lstsq": lambda: np.linalg.lstsq(with_ones, y),
@@ -81,7 +65,7 @@ def _large_ols(shape: str, n: int, p: int) -> Iterator[Row]:
     fitgate.ols(X, y)
     share = tracemalloc.get_traced_memory()[1] / (X.nbytes + y.nbytes)
     tracemalloc.stop()
-    yield work, "extra memory under 0.5× the input", share, share < 0.5
+    yield at_most(work, 0.5, "× the input in extra memory", share)
 
 
 def _small_ols() -> Row:
@@ -97,7 +81,7 @@ def _small_ols() -> Row:
         table = fit.params, fit.bse, fit.tvalues, fit.pvalues, fit.conf_int()
         return table, fit.rsquared, fit.f_pvalue
 
-    seconds = _best_seconds({"ours": ours, "theirs": theirs}, rounds=20, calls=20)
+    seconds = best_seconds({"ours": ours, "theirs": theirs}, rounds=20, calls=20)
     ratio = seconds["theirs"] / seconds["ours"]
     return _faster("`ols` at 40 × 1 with inference", "statsmodels", 3, ratio)
 
@@ -114,7 +98,7 @@ def _metrics() -> Iterator[Row]:
         pair = truth, truth + rng.normal(size=n)
         for name, peer in peers.items():
             works = {"ours": partial(getattr(fitgate, name), *pair), "theirs": partial(peer, *pair)}
-            seconds = _best_seconds(works, rounds, calls)
+            seconds = best_seconds(works, rounds, calls)
             ratio = seconds["theirs"] / seconds["ours"]
             yield _faster(f"`{name}` on {label} values", "scikit-learn", target, ratio)
 
@@ -126,13 +110,8 @@ def _knn() -> Iterator[Row]:
     for p, target in (1, 1), (5, 2), (20, 1):
         X, y = _data(110_000, p)
         task = X[:100_000], y[:100_000], X[100_000:], 30
-        seconds = _best_seconds(
+        seconds = best_seconds(
             {"ours": partial(fitgate.knn, *task), "theirs": partial(theirs, *task)}
         )
         work = f"`knn`, 1e5 × {p}, 1e4 new rows, k = 30"
         yield _faster(work, "scikit-learn", target, seconds["theirs"] / seconds["ours"])
-
-
-if __name__ == "__main__":
-    for work, target, ratio, met in rows():
-        print(f"{work:42}{target:48}{ratio:8.2f}  {'met' if met else 'SHORT'}")

@@ -1,7 +1,7 @@
 """A block: several replicates of one data set, drawn together."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,8 @@ class Block:
     test: "Block | None" = None
     truth: Truth | None = None
     origin: Origin | None = None
+    stacked: Mapping[tuple[str, ...], Floats] = field(default_factory=dict)
+    """Columns that already lie in one (column, replicate, row) array, which spares a copy."""
 
     @property
     def n(self) -> int:

@@ -21,9 +21,10 @@ MAX_NUMBERS = 50_000_000
 """Rows × columns of one data set."""
 MAX_COLUMNS = 1000
 
-# Both fix the streams, so changing either changes every simulated figure.
-_NUMBERS_PER_BLOCK = 160_000
-_MAX_BLOCK_SIZE = 3200
+# These fix the streams, so changing any of them changes every simulated figure.
+_NUMBERS_PER_BLOCK = 640_000
+_FIRST_BLOCK = 200
+_BLOCK_SIZES = (1, 2, 5, 10, 25, 50, 100, *(_FIRST_BLOCK << power for power in range(6)))
 
 Rows = Annotated[Count, Field(ge=1, le=MAX_NUMBERS)]
 
@@ -102,7 +103,7 @@ class Generator(Settings, ABC):
 
     @cached_property
     def block_size(self) -> int:
-        """As many replicates as stay in the processor's cache."""
+        """The most replicates that are drawn at once: as many as stay in the processor's cache."""
         rows, columns = self.shape
         numbers = (rows + (self.test_n or 0)) * columns
         if numbers > MAX_NUMBERS:
@@ -110,7 +111,8 @@ class Generator(Settings, ABC):
                 f"a data set may hold {MAX_NUMBERS:,} numbers (rows × columns), not {numbers:,}",
                 key=("n",),
             )
-        return min(max(_NUMBERS_PER_BLOCK // numbers, 1), _MAX_BLOCK_SIZE) if self.random else 1
+        room = _NUMBERS_PER_BLOCK // numbers if self.random else 1
+        return max(size for size in _BLOCK_SIZES if size <= max(room, 1))
 
     @cached_property
     def key(self) -> int:
@@ -119,5 +121,13 @@ class Generator(Settings, ABC):
         params = {name: repr(value).removesuffix(".0") for name, value in self.used_params.items()}
         return stream_key(self._context.seed, [self.name, settings, params])
 
-    def block(self, number: int) -> Block:
-        return self.draw(stream(self.key, number), self.block_size)
+    def span(self, replicate: int) -> range:
+        """Those drawn with this replicate. Blocks start small, since many checks end soon."""
+        doubling = _FIRST_BLOCK << max((replicate // _FIRST_BLOCK).bit_length() - 1, 0)
+        size = min(doubling, self.block_size)
+        start = replicate - replicate % size
+        return range(start, start + size)
+
+    def block(self, replicate: int = 0) -> Block:
+        span = self.span(replicate)
+        return self.draw(stream(self.key, span.start), len(span))

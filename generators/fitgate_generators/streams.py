@@ -1,4 +1,4 @@
-"""Random streams that depend on the seed, the data's settings and the block's number alone."""
+"""Random streams that depend on the seed, the data's settings and the block's place alone."""
 
 import hashlib
 import json

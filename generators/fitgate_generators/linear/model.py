@@ -101,7 +101,8 @@ class Linear(Generator):
         if self.empirical:
             X_each = np.broadcast_to(X - X.mean(axis=2, keepdims=True), (len(X), size, self.n))
             noise, sd = whiten(np.concatenate([X_each, noise[None]]))[-1], np.sqrt(variance)
-        return Block(size, self._columns(X, noise, sd), test, self._truth(variance))
+        columns, truth = self._columns(X, noise, sd), self._truth(variance)
+        return Block(size, columns, test, truth, stacked={self.predictor_names: X})
 
     def _test_block(self, rng: np.random.Generator, size: int, sd: Any) -> Block:
         X = self._population.draw(rng, size, self.test_n or 0, empirical=False)
@@ -121,7 +122,8 @@ class Linear(Generator):
         with np.errstate(all="ignore"):
             if np.any(sd != 1):
                 y *= np.reshape(sd, (-1, 1))
-            y += np.dot(self._slopes, X.reshape(len(X), -1)).reshape(X.shape[1:])
+            # BLAS is slow to multiply by a matrix of one row.
+            y += self._slopes[0] * X[0] if len(X) == 1 else np.tensordot(self._slopes, X, 1)
             if self.intercept:
                 y += self.intercept
         columns = {**dict(zip(self.predictor_names, X, strict=True)), "y": y}

@@ -45,10 +45,12 @@ class Batch:
 
     def answers(self, model: str) -> Answers:
         if model not in self._answers:
-            design = self.designs[model]
-            self._answers[model] = broken_data(design) or answer_fully(
-                self.subjects[model], design, sorted(self.needs[model])
-            )
+            subject, design = self.subjects[model], self.designs[model]
+            # The built-in solver notices such data itself, so it need not be looked for first.
+            guarded = not (subject.vectorised and design.is_least_squares)
+            broken = broken_data(design) if guarded else None
+            answers = broken or answer_fully(subject, design, sorted(self.needs[model]))
+            self._answers[model] = (answers.failure and broken_data(design)) or answers
         return self._answers[model]
 
     def value(self, name: Name) -> Floats:

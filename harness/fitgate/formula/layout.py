@@ -125,6 +125,9 @@ class Layout:
         return cluster_codes(labels), np.where(missing, np.nan, y) if missing.any() else y
 
     def _matrix(self, rows: Rows) -> Floats:
+        plain = not self.levels and rows.n == rows.block.n
+        if plain and (stacked := rows.block.stacked.get(self.predictors)) is not None:
+            return stacked.transpose(1, 2, 0)
         values, unseen = self._factor_values(rows)
         if len(self.columns) == len(values) == 1 and not self.levels:
             return np.asarray(*values.values())[:, :, np.newaxis]

@@ -53,12 +53,11 @@ def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
     Sums are taken chunk by chunk, so they round the same however chunks are shared out, and
     whichever checks are selected.
     """
-    block = cell.generator.block_size
     loops = not all(model.subject.vectorised for model in cell.models.values())
     while start < stop:
         look = look_after(start)
         step = max(look // _PIECES, 10) if loops else look
-        end = min(stop, look, (start // block + 1) * block, (start // step + 1) * step)
+        end = min(stop, look, cell.generator.span(start).stop, (start // step + 1) * step)
         yield start, end
         start = end
 
@@ -69,25 +68,24 @@ class _Drawn:
     def __init__(self, cell: Cell, models: Sequence[str]) -> None:
         self._cell = cell
         self._models = {name: cell.models[name] for name in models}
-        self._number = -1
+        self._span = range(0)
         self._block: Block
         self._designs: dict[str, Design]
 
     def batch(self, start: int, stop: int, observers: Sequence[Observer]) -> Batch | Stop:
         generator = self._cell.generator
-        number, offset = divmod(start, generator.block_size)
-        if number != self._number:
+        if start not in self._span:
             try:
-                self._block = generator.block(number)
+                self._block = generator.block(start)
                 self._designs = {n: model.design(self._block) for n, model in self._models.items()}
             except InputError as error:
                 message = f"no data could be drawn after {start:,} replicates: {error}"
                 return Stop(Status.FAIL, message, {"replicates": start})
-            self._number = number
+            self._span = generator.span(start)
         needs: dict[str, frozenset[str]] = {}
         for observer in observers:
             needs |= {m: needs.get(m, names) | names for m, names in observer.needs.items()}
-        end = offset + stop - start
+        offset, end = start - self._span.start, stop - self._span.start
         return Batch(
             self._block.take(offset, end),
             {name: design.take(offset, end) for name, design in self._designs.items()},

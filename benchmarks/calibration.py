@@ -1,0 +1,70 @@
+"""How often verdicts are wrong, on figures whose true values are known.
+
+With the truth on the bound any verdict is a wrong one, so at most `error_rate` of the seeds may
+give one. With the truth eight final standard errors away, nearly all must be decided rightly.
+"""
+
+import statistics
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
+from typing import Any
+
+import fitgate
+
+SEEDS = 2000
+REPLICATES = 20_000
+TREND = "a trend"
+
+# Six rows keep it quick, and leave little to the central limit theorem. There is no slope.
+FIGURES = {
+    "a mean": ("r2", 1 / 5),
+    "a rare rate": ("p.x < 0.002", 0.002),
+    "an SD under t(5) noise": ("sd(coef.x) * sqrt(5 * data_var.x)", 1),
+    "a ratio": ("var(coef.x) / mean(se.x^2)", 1),
+    "a quantile": ("quantile(p.x, 0.9)", 0.9),
+    TREND: ("sigma^2", 0),
+}
+
+
+def judged(name: str, distance: float, limit: str, seed: int) -> tuple[str, float]:
+    """The verdict on "the figure is above its true value less `distance`", and the estimate."""
+    expression, truth = FIGURES[name]
+    noise = {"distribution": "t", "df": 5} if "t(5)" in name else {}
+    data = {"generator": "linear", "n": 6, "coef": 0, "predictors": {"fixed": True}, "noise": noise}
+    scenario: dict[str, Any] = {"data": data, "error_rate": 0.01, limit: REPLICATES}
+    check = {"expect": expression, "above": truth - distance}
+    if name == TREND:
+        # The intercept changes the stream, and leaves the residual variance alone.
+        scenario["sweep"] = {"intercept": [0, 1]}
+        check = {
+            "trend": f"{expression} + intercept * {distance}",
+            "over": "intercept",
+            "is": "increasing",
+        }
+    (result,) = fitgate.run(scenario | {"checks": [check]}, seed=seed, jobs=1).checks
+    return result.status, result.value or 0.0
+
+
+def row(name: str, pool: Executor) -> str:
+    def over_seeds(distance: float, limit: str, seeds: range) -> list[tuple[str, float]]:
+        return list(pool.map(partial(judged, name, distance, limit), seeds, chunksize=25))
+
+    # The final standard error is measured, on seeds of its own.
+    error = statistics.stdev(
+        value for _, value in over_seeds(0, "replicates", range(SEEDS, SEEDS + 400))
+    )
+    on_the_bound = over_seeds(0, "max_replicates", range(SEEDS))
+    verdicts = sum(status != "inconclusive" for status, _ in on_the_bound)
+    shares = []
+    for side, right in ((1, "pass"), (-1, "fail")):
+        away = over_seeds(8 * side * error, "max_replicates", range(SEEDS // 2))
+        shares.append(f"{statistics.mean(status == right for status, _ in away):.1%}")
+    return f"| {name} | {verdicts} | {' | '.join(shares)} |"
+
+
+if __name__ == "__main__":
+    print(f"| figure | verdicts on the bound, of {SEEDS:,} | right passes | right failures |")
+    print("|---|--:|--:|--:|")
+    with ProcessPoolExecutor() as workers:
+        for figure in FIGURES:
+            print(row(figure, workers), flush=True)
