@@ -63,6 +63,11 @@ class Design:
         return int(self.y.shape[1])
 
     @property
+    def rows_counted(self) -> int:
+        """In the first replicate: the rows whose weight is not zero."""
+        return self.n if self.weights is None else int((self.weights[0] != 0).sum())
+
+    @property
     def is_least_squares(self) -> bool:
         return self.predicted is None and self.k is None
 

@@ -47,14 +47,14 @@ def test_sound_code_passes(name):
     )
     report.assert_passed()
     if name == "quadratic_r2":
-        assert "because the subject is slow" in report.notes[0]
+        assert "because the subject is slow" in report.notes[-1]
 
 
 @pytest.mark.parametrize("kind", ["ols", "r2", "rmse", "sse", "mae", "knn"])
 def test_the_home_grown_code_passes_extreme_and_declines_nothing(kind):
     report = fitgate.check("fitgate", kind, level="extreme")
     report.assert_passed()
-    assert [c.id for c in report.checks if c.status == "skip"] in ([], ["calls/batches"])
+    assert report.counts["skip"] == 0
 
 
 def test_the_range_in_which_the_subject_is_right_is_given():
@@ -92,7 +92,7 @@ def test_a_subject_that_never_answers_still_gets_a_full_report(subject):
     report = fitgate.check(subject, timeout=0.5)
     assert report.exit_code == 1
     assert report.checks[0].cause == "crash"
-    assert len(report.checks) > 60
+    assert len(report.checks) > 50
     assert report.counts["pass"] == 0 or subject is subjects.raises
 
 

@@ -15,7 +15,7 @@ from fitgate.judge.case import Case, Ruling
 from fitgate.judge.counterexample import of_ruling
 from fitgate.judge.mismatch import Mismatch, label, right_digits
 from fitgate.judge.mistakes import matching_mistake
-from fitgate.judge.pictures import scatter
+from fitgate.judge.pictures import scatter_of
 from fitgate.judge.referee import Referee, Values
 from fitgate.judge.tolerance import Tolerance
 from fitgate.quantities import QUANTITIES
@@ -86,9 +86,6 @@ class Refereed:
             too = ", which is wrong too" if self.witness.label in comparisons[0].wrong else ""
             message += f"; {self.witness.label} gives {shown}{too}"
         cause = matching_mistake(ruling)
-        lines = {}
-        if "coef" in values:
-            lines = {"subject": values["coef"][0], "exact": referee.right("coef")[0]}
         return batch.stop(
             index,
             message,
@@ -97,7 +94,7 @@ class Refereed:
             cause=cause,
             advice=cause and cause.advice,
             comparisons=tuple(comparisons),
-            evidence=scatter(referee.design, lines),
+            evidence=scatter_of(ruling),
             counterexample=of_ruling(ruling, self.subject),
         )
 

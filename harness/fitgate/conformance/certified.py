@@ -35,5 +35,5 @@ def _probe(problem: Problem) -> Probe:
     def cases(bench: Bench) -> Iterator[Case]:
         yield bench.case(problem.design, ("coef", *problem.certified))
 
-    needs = () if problem.design.intercept else (Ability.INTERCEPT,)
+    needs = None if problem.design.intercept else Ability.INTERCEPT
     return Probe(f"strd/{problem.name}", Level.EXTREME, cases, needs=needs)

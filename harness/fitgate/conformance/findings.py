@@ -1,16 +1,17 @@
 """Turn a failed ruling into a finding: its cause, and the smallest data that shows it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from fitgate.conformance.caller import Caller
 from fitgate.conformance.diagnosis import diagnose
 from fitgate.conformance.shrinking import shrink
-from fitgate.judge.case import CRASH, INPUTS, Ruling
+from fitgate.judge.case import INPUTS, Ruling
 from fitgate.judge.causes import Cause
 from fitgate.judge.counterexample import of_ruling
 from fitgate.judge.mismatch import FITTED
-from fitgate.judge.pictures import scatter
+from fitgate.judge.pictures import scatter_of
 
 _MOST_RESTARTS = 3
 
@@ -29,7 +30,7 @@ class Findings:
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
-        self._by_cause: dict[object, Finding] = {}
+        self._by_story: dict[object, Finding] = {}
         self._on_tidy_data: dict[str, Finding] = {}
         """What is wrong even on tidy data explains its being wrong anywhere."""
         self._restarts = 0
@@ -37,23 +38,20 @@ class Findings:
     def is_news(self, fault: str) -> bool:
         return _quantity(fault) not in self._on_tidy_data
 
-    def explain(self, check_id: str, ruling: Ruling, *, plain: bool) -> dict[str, Any]:
-        """The fields of the check's result. `plain` says that nothing about the data is unusual."""
+    def explain(self, check_id: str, ruling: Ruling, tidy: Collection[str] = ()) -> dict[str, Any]:
+        """The fields of the check's result. `tidy` lists faults just seen on the plainest data."""
         fault = next(filter(self.is_news, ruling.faults), ruling.faults[0])
         finding = self._on_tidy_data.get(_quantity(fault))
         if finding is None:
             ruling = ruling.only(fault)
             finding = self._investigate(check_id, ruling)
-        if plain or fault == INPUTS or finding.cause is Cause.KEEPS_STATE:
-            self._on_tidy_data.setdefault(fault, finding)
-        shown = finding.smallest if finding.check_id == check_id else ruling
-        design, values = finding.smallest.case.design, finding.smallest.answers.values
-        lines = {}
-        if "coef" in values and not finding.smallest.case.referee.unanswerable:
-            lines = {
-                "subject": values["coef"][0],
-                "exact": finding.smallest.case.referee.right("coef")[0],
-            }
+        anywhere = fault == INPUTS or finding.cause is Cause.KEEPS_STATE
+        for name in (*tidy, *[fault] * anywhere):
+            # Changed inputs are a fault of their own, unless they are the cause.
+            if name != INPUTS or finding.cause is Cause.MUTATES_INPUT:
+                self._on_tidy_data.setdefault(name, finding)
+        is_first = finding.check_id == check_id
+        shown = finding.smallest if is_first else ruling
         return {
             "message": shown.describe(),
             "value": shown.mismatches[0].got if shown.mismatches else None,
@@ -61,43 +59,34 @@ class Findings:
             "advice": finding.advice,
             "details": shown.crash.details if shown.crash else None,
             "counterexample": of_ruling(finding.smallest, self._caller.subject, shrunk=True),
-            "evidence": scatter(design, lines) if finding.check_id == check_id else (),
-            "like": None if finding.check_id == check_id else finding.check_id,
+            "evidence": scatter_of(shown) if is_first else (),
+            "like": None if is_first else finding.check_id,
         }
 
-    def spread(self, ruling: Ruling, wrong: set[str]) -> None:
-        """Put the other quantities that are wrong on tidy data down to the same finding."""
-        if finding := self._on_tidy_data.get(ruling.faults[0]):
-            for fault in wrong:
-                self._on_tidy_data.setdefault(fault, finding)
-
     def _investigate(self, check_id: str, ruling: Ruling) -> Finding:
-        if remembered := self._needs_an_earlier_call(ruling):
-            cause = Cause.KEEPS_STATE
-            finding = Finding(check_id, cause, cause.advice, remembered)
-            return self._by_cause.setdefault(cause, finding)
-        cause, advice = diagnose(self._caller, ruling)
-        if (known := self._by_cause.get(_story(cause, advice, ruling))) is not None:
-            return known
-        for smaller in reversed(shrink(self._caller, ruling)):
-            again = (
-                (cause, advice)
-                if smaller is ruling or smaller.crash
-                else diagnose(self._caller, smaller)
-            )
-            if cause in (None, again[0]):
-                break
-        finding = Finding(
-            check_id, cause or again[0], advice if cause else again[1] or advice, smaller
-        )
-        return self._by_cause.setdefault(_story(finding.cause, finding.advice, ruling), finding)
+        if remembered := self._with_an_earlier_call(ruling):
+            state = Finding(check_id, Cause.KEEPS_STATE, Cause.KEEPS_STATE.advice, remembered)
+            return self._by_story.setdefault(Cause.KEEPS_STATE, state)
+        finding = Finding(check_id, *diagnose(self._caller, ruling), ruling)
+        if _story(finding) not in self._by_story:
+            finding = self._shrunk(finding)
+        return self._by_story.setdefault(_story(finding), finding)
 
-    def _needs_an_earlier_call(self, ruling: Ruling) -> Ruling | None:
+    def _shrunk(self, finding: Finding) -> Finding:
+        """The smallest example that has the same cause. One with no cause may yet show one."""
+        for smaller in reversed(shrink(self._caller, finding.smallest)[1:]):
+            if smaller.crash:
+                return replace(finding, smallest=smaller)
+            cause, advice = diagnose(self._caller, smaller)
+            if cause is finding.cause:
+                return replace(finding, smallest=smaller)
+            if finding.cause is None:
+                return Finding(finding.check_id, cause, advice, smaller)
+        return finding
+
+    def _with_an_earlier_call(self, ruling: Ruling) -> Ruling | None:
         """If a fresh process gets the case right: a pair of calls that shows the state."""
-        caller, case = (
-            self._caller,
-            replace(ruling.case, manner=replace(ruling.case.manner, earlier=None)),
-        )
+        caller, case = self._caller, ruling.case.with_manner(earlier=None)
         fatal = ruling.crash and ruling.crash.fatal
         if fatal or ruling.faults == (INPUTS,) or self._restarts >= _MOST_RESTARTS:
             return None
@@ -121,12 +110,9 @@ def _quantity(fault: str) -> str:
     return "coef" if fault == FITTED else fault
 
 
-def _story(cause: Cause | None, advice: str, ruling: Ruling) -> object:
+def _story(finding: Finding) -> object:
     """Equal for two failures that one example can stand for."""
-    if ruling.crash:
-        return (
-            CRASH,
-            ruling.crash.message.partition(":")[0],
-            ruling.crash.details.rpartition("File")[2][:200],
-        )
-    return cause or (ruling.faults[0], advice)
+    if crash := finding.smallest.crash:
+        innermost_frame = crash.details.rpartition('File "')[2].partition("\n")[0]
+        return crash.message.partition(":")[0], innermost_frame
+    return finding.cause or (finding.smallest.faults[0], finding.advice)

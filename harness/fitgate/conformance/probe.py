@@ -1,13 +1,14 @@
 """A probe: the data sets that ask one question of a subject."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from fitgate.conformance.bench import Bench
 from fitgate.judge.case import Case
-from fitgate.subjects.subject import Ability, Kind, Subject
+from fitgate.judge.tolerance import Precision
+from fitgate.subjects.subject import Ability, Kind
 
 OLS, KNN = frozenset([Kind.OLS]), frozenset([Kind.KNN])
 FITS = OLS | {Kind.LINE}
@@ -15,10 +16,6 @@ SCORES = frozenset(kind for kind in Kind if kind.is_metric)
 WITH_X = FITS | KNN
 
 _Cases = TypeVar("_Cases", bound=Callable[..., Iterable[Case]])
-_LACKS = {
-    Ability.ARRAYS: "is not handed Python objects",
-    Ability.BATCHES: "has no update and compute",
-}
 
 
 class Level(IntEnum):
@@ -37,7 +34,12 @@ class Ladder:
     paced: bool = False
     """The steps are sizes, and a slow subject is spared the last of them."""
 
-    def right_as_far_as(self, step: float) -> str:
+    def within(self, precision: Precision) -> list[float]:
+        """Single precision has neither the digits nor the range for the far end."""
+        everything = precision == "float64" or self.paced
+        return [step for step in self.steps if everything or 1e-6 <= step <= 1e6]
+
+    def as_far_as(self, step: float) -> str:
         direction = "up" if self.steps[-1] > self.steps[0] else "down"
         return f"{self.axis} {direction} to {spelled(step)}"
 
@@ -49,19 +51,10 @@ class Probe:
     cases: Callable[..., Iterable[Case]]
     """Takes a bench, and a step if there is a ladder."""
     kinds: frozenset[Kind] = frozenset(Kind)
-    needs: tuple[Ability, ...] = ()
+    needs: Ability | None = None
     ladder: Ladder | None = None
     may_decline: bool = False
     """The probe asks for an option by name, and refusing it outright is no fault."""
-
-    def obstacle(self, subject: Subject) -> str | None:
-        for ability in self.needs:
-            if ability not in subject.abilities:
-                return f"the subject {_LACKS.get(ability, f'has no parameter named {ability}')}"
-        return None
-
-    def cases_at(self, bench: Bench, step: float | None) -> Iterable[Case]:
-        return self.cases(bench) if step is None else self.cases(bench, step)
 
 
 @dataclass
@@ -88,8 +81,4 @@ def decades(first: int, last: int, step: int = 1) -> tuple[float, ...]:
 
 
 def spelled(step: float) -> str:
-    return (
-        f"{step:,.0f}"
-        if isinstance(step, int)
-        else f"{step:.0e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
-    )
+    return f"{step:,}" if isinstance(step, int) else f"1e{round(math.log10(step))}"

@@ -80,7 +80,7 @@ def _defects(case: Case) -> tuple[bool, ...]:
     constant = bool(design.k is None and (design.y == design.y[0, 0]).all())
     if not design.is_least_squares:
         return constant, bool(case.complete), case.manner.container == "short" and design.n < 3
-    counted = design.n if design.weights is None else np.count_nonzero(design.weights)
+    counted = design.rows_counted
     few_clusters = design.groups is not None and len(np.unique(design.groups)) <= len(design.terms)
     if case.referee.unanswerable:
         return constant, bool(case.complete), few_clusters

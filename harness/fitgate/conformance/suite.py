@@ -1,11 +1,12 @@
 """Which probes and laws a subject meets, and the report on them."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 
 from fitgate.conformance import certified
-from fitgate.conformance.examiner import Examiner
+from fitgate.conformance.examiner import Examiner, label
 from fitgate.conformance.probe import Level, Probe
 from fitgate.conformance.probes import PROBES
 from fitgate.judge.laws import LAWS, Law
@@ -15,7 +16,7 @@ from fitgate.runner.selection import Selection
 from fitgate.scenario.options import Options
 from fitgate.subjects.registry import make_subject
 from fitgate.subjects.shape import require_loadable
-from fitgate.subjects.subject import Kind, Subject
+from fitgate.subjects.subject import OPTIONS, Ability, Kind, Subject
 from fitgate_base.errors import InputError, unknown
 from fitgate_reports.report import Report
 from fitgate_reports.results import CheckResult, Figure, Status, Table
@@ -43,9 +44,13 @@ class Suite:
         self._subject = subject = _subject(options)
         require_loadable(subject)
         self._problems = {} if strd is None else certified.read_problems(strd, subject.kind)
-        probes = [p for p in PROBES if p.level <= levels[level] and subject.kind in p.kinds]
-        laws = {f"law/{law.name}": law for law in LAWS.values() if subject.kind in law.kinds}
-        self._checks: dict[str, Probe | Law] = {p.id: p for p in (*probes, *self._problems)} | laws
+        probes = {p.id: p for p in PROBES if p.level <= levels[level]}
+        probes |= {probe.id: probe for probe in self._problems}
+        laws = {f"law/{law.name}": law for law in LAWS.values()}
+        offered: dict[str, Probe | Law] = {**probes, **laws}
+        suited = {name: check for name, check in offered.items() if subject.kind in check.kinds}
+        self._lacking = {check.needs for check in suited.values()} - {None, *subject.abilities}
+        self._checks = {name: c for name, c in suited.items() if c.needs not in self._lacking}
         selection.require_some(self.ids)
         self._results: list[CheckResult] = []
         self._figures: list[Figure] = []
@@ -55,8 +60,7 @@ class Suite:
         return list(self._checks)
 
     def run(self, progress: Progress) -> Report:
-        began, options = time.perf_counter(), self._options
-        examiner = Examiner(self._subject, options.tolerance, options.seed or 0)
+        began, examiner = time.perf_counter(), Examiner(self._subject, self._options)
         try:
             self._examine(examiner, progress)
         except KeyboardInterrupt:
@@ -71,18 +75,22 @@ class Suite:
             check, losses = self._checks[check_id], examiner.caller.losses
             if losses >= _MOST_LOSSES or lost_in_a_row >= _MOST_LOST_IN_A_ROW:
                 reason = "not run, because the subject keeps hanging or dying"
-                result = CheckResult(
-                    check_id, "probe", Status.SKIP, reason, check_id.partition("/")[0]
-                )
+                result = label(check_id).result(Status.SKIP, reason)
             elif isinstance(check, Law):
                 result = examiner.law(check, check_id)
             else:
-                result, rulings = examiner.probe(check)
-                if check in self._problems and rulings:
-                    self._figures += certified.figures(self._problems[check], rulings[0])
+                result, sitting = examiner.probe(check)
+                for ruling in sitting.steps if check in self._problems else ():
+                    self._figures += certified.figures(self._problems[check], ruling)
             if result.status is not Status.SKIP:
                 lost_in_a_row = (lost_in_a_row + 1) * (examiner.caller.losses > losses)
             self._results.append(result)
+
+    def _not_probed(self) -> Iterator[str]:
+        if options := [ability for ability in Ability if ability in self._lacking & OPTIONS]:
+            yield f"not probed, as the subject has no such parameters: {', '.join(options)}"
+        if Ability.ARRAYS in self._lacking:
+            yield "dtypes and containers are probed only in your own Python code"
 
     def _report(self, examiner: Examiner, began: float) -> Report:
         return Report(
@@ -92,7 +100,7 @@ class Suite:
             title=f"{self._subject.label} as {self._subject.kind}, level {self._level}",
             suites=tuple(dict.fromkeys(check_id.partition("/")[0] for check_id in self.ids)),
             environment=environment(),
-            notes=tuple(examiner.notes),
+            notes=(*self._not_probed(), *examiner.notes),
             deselected=tuple(check_id for check_id in self.ids if check_id not in self._selection),
             seconds=time.perf_counter() - began,
         )

@@ -161,7 +161,10 @@ def _undisturbed() -> Iterator[None]:
     from hypothesis import configuration
     from hypothesis.internal.conjecture import providers
 
-    none = {"_get_local_constants": getattr(providers, "Constants", None), "CONSTANTS_CACHE": {}}
+    none: dict[str, object] = {
+        "_get_local_constants": getattr(providers, "Constants", None),
+        "CONSTANTS_CACHE": {},
+    }
     with (
         tempfile.TemporaryDirectory(prefix="fitgate-") as folder,
         mock.patch.dict(vars(providers), none),

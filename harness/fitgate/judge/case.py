@@ -32,9 +32,6 @@ class Case:
     def put_to(self, subject: Subject) -> "Ruling":
         return Ruling(self, subject.answer(self.design, self.names, self.manner))
 
-    def with_data(self, **arrays: Any) -> "Case":
-        return replace(self, design=replace(self.design, **arrays))
-
     def with_manner(self, **changes: Any) -> "Case":
         return replace(self, manner=replace(self.manner, **changes))
 
@@ -63,8 +60,7 @@ class Case:
             return design.predicted is None or "r2" in self.names
         if design.predicted is not None:
             return False
-        counted = design.n if design.weights is None else np.count_nonzero(design.weights)
-        return bool(counted == len(design.terms)) or self.referee.is_ill_posed("coef")
+        return design.rows_counted == len(design.terms) or self.referee.is_ill_posed("coef")
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +101,11 @@ class Ruling:
         if self.mismatches:
             return tuple(mismatch.name for mismatch in self.mismatches)
         return (INPUTS,) if self.answers.changed_inputs else ()
+
+    @property
+    def digits(self) -> float:
+        """How many digits of the first wrong value are right."""
+        return self.mismatches[0].digits if self.mismatches else 0.0
 
     @property
     def right_names(self) -> frozenset[str]:

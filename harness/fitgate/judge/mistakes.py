@@ -222,7 +222,8 @@ def _single_precision(clue: Clue) -> Iterator[Any]:
     wrong = clue.wrong
     if clue.referee.tolerance.precision == "float32":
         return
-    if wrong.digits > 4 and np.float32(wrong.got) == np.float64(wrong.got) and wrong.got % 2**-8:
+    close = abs(wrong.got - wrong.right) < 1e-4 * abs(wrong.right)
+    if close and np.float32(wrong.got) == np.float64(wrong.got) and wrong.got % 2**-8:
         yield wrong.got
     stored = {n: a.astype(np.float32).astype(float) for n, a in clue.design.arrays.items()}
     for names in (("X", "y", "predicted", "X_test"), ("X",), ("y",), ("predicted",)):

@@ -5,10 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 
 from fitgate.design import Design
+from fitgate.judge.case import Ruling
 from fitgate_base.arrays import Floats
 from fitgate_reports.evidence import Line, Scatter
 
 _MOST_POINTS = 200
+
+
+def scatter_of(ruling: Ruling) -> tuple[Scatter, ...]:
+    """The data, with the subject's line and the right one if there are such."""
+    referee, values = ruling.case.referee, ruling.answers.values
+    if "coef" not in values or referee.unanswerable:
+        return scatter(referee.design, {})
+    return scatter(
+        referee.design, {"subject": values["coef"][0], "exact": referee.right("coef")[0]}
+    )
 
 
 def scatter(design: Design, coefficients: Mapping[str, Floats]) -> tuple[Scatter, ...]:

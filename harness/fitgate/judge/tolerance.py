@@ -76,8 +76,9 @@ class Tolerance:
             return np.asarray(np.maximum(self.floor * steepness * size, least))
         scale = own_size(name, right, scale)
         if unit in _SQUARES:
-            # The square of a residual that is allowed in a perfect fit.
-            scale = np.where(scale > size, scale * self.floor, scale)
+            # A perfect fit's sum of squares may be a difference of sums, with their rounding.
+            share = max(self.floor, 64 * self.epsilon / self.floor)
+            scale = np.where(scale > size, scale * share, scale)
         return np.asarray(np.maximum(self.floor * np.maximum(size, scale), np.finfo(float).tiny))
 
     def nudged(self, design: Design, y_scale: float) -> Iterator[Design]:

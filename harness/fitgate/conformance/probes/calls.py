@@ -13,7 +13,7 @@ from fitgate.subjects.subject import Ability
 family = Family("calls", Level.BASIC)
 
 
-@family.probe("inputs-unchanged", needs=(Ability.ARRAYS,))
+@family.probe("inputs-unchanged", needs=Ability.ARRAYS)
 def inputs_unchanged(bench: Bench) -> Iterator[Case]:
     """Many a copy is made only by the way, when the layout is not the one that a routine likes."""
     for p in (1, 3):
@@ -43,14 +43,14 @@ def no_state(bench: Bench) -> Iterator[Case]:
         yield bench.case(replace(first, predicted=first.predicted + 1), earlier=first)
 
 
-@family.probe("layouts", needs=(Ability.ARRAYS,))
+@family.probe("layouts", needs=Ability.ARRAYS)
 def layouts(bench: Bench) -> Iterator[Case]:
     for p in (1, 3):
         for layout in ("columns", "strided", "reversed"):
             yield bench.case(bench.tidy(11, p), layout=layout)
 
 
-@family.probe("batches", kinds=SCORES, needs=(Ability.BATCHES,))
+@family.probe("batches", kinds=SCORES, needs=Ability.BATCHES)
 def batches(bench: Bench) -> Iterator[Case]:
     for n, batch in ((12, 4), (11, 3), (23, 10), (9, 2), (6, 1)):
         yield bench.case(bench.tidy(n), batch=batch)

@@ -1,6 +1,7 @@
 """Columns that nearly repeat each other, but still have one right answer."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -17,13 +18,13 @@ def near_copy(bench: Bench, condition: float) -> Iterator[Case]:
     for p in (2, 4):
         mixing = np.eye(p)
         mixing[:-1, -1], mixing[-1, -1] = 1 / np.sqrt(p - 1), 2 / condition
-        yield bench.case(bench.tidy(40, p).with_columns(lambda X, mixing=mixing: X @ mixing))
+        yield bench.case(bench.tidy(40, p).with_columns(partial(np.dot, b=mixing)))
 
 
 @family.probe("powers", kinds=OLS)
 def powers(bench: Bench) -> Iterator[Case]:
     for start, degree in ((1, 2), (1, 4), (1990, 2)):
         x = start + np.arange(25.0)
-        X = x[None, :, None] ** np.arange(1, degree + 1)
+        X = np.power.outer(x[None], range(1, degree + 1))
         y = np.sin(x / 6) + 0.3 * bench.rng.standard_normal((1, len(x)))
         yield bench.case(Design(X, y, predictor_names(degree)), (*CORE, "p"))

@@ -10,23 +10,21 @@ from fitgate.subjects.subject import Ability
 
 family = Family("containers", Level.REAL)
 
-_ARRAYS = (Ability.ARRAYS,)
 
-
-@family.probe("lists", needs=_ARRAYS)
+@family.probe("lists", needs=Ability.ARRAYS)
 def lists(bench: Bench) -> Iterator[Case]:
     for p in (1, 2):
         yield bench.case(bench.tidy(9, p), CORE, container="list")
 
 
-@family.probe("pandas-index", needs=_ARRAYS)
+@family.probe("pandas-index", needs=Ability.ARRAYS)
 def pandas_index(bench: Bench) -> Iterator[Case]:
     for p in (1, 2):
         for design in bench.variants(bench.tidy(9, p)):
             yield bench.case(design, CORE, container="labelled")
 
 
-@family.probe("column-vector", needs=_ARRAYS)
+@family.probe("column-vector", needs=Ability.ARRAYS)
 def column_vector(bench: Bench) -> Iterator[Case]:
     shapes = ("column y", "column predicted", "columns") if bench.kind.is_metric else ("column y",)
     for container in shapes:
@@ -34,7 +32,7 @@ def column_vector(bench: Bench) -> Iterator[Case]:
             yield bench.case(design, CORE, container=container)
 
 
-@family.probe("unequal-lengths", needs=_ARRAYS)
+@family.probe("unequal-lengths", needs=Ability.ARRAYS)
 def unequal_lengths(bench: Bench) -> Iterator[Case]:
     design = bench.tidy(9, 2)
     if design.k is not None:

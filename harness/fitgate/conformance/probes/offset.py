@@ -47,7 +47,7 @@ def years(bench: Bench) -> Iterator[Case]:
         yield bench.case(_along(bench.tidy(n, 2), 1995, step))
 
 
-@family.probe("robust", kinds=OLS, needs=(Ability.COV,), may_decline=True)
+@family.probe("robust", kinds=OLS, needs=Ability.COV, may_decline=True)
 def robust(bench: Bench) -> Iterator[Case]:
     design = bench.tidy(30, 2)
     for cov in (Cov.HC1, Cov.HC3):

@@ -17,16 +17,16 @@ family = Family("options", Level.BASIC)
 _SHAPES = ((12, 2), (6, 1), (40, 4))
 
 
-@family.probe("weights", kinds=OLS, needs=(Ability.WEIGHTS,))
+@family.probe("weights", kinds=OLS, needs=Ability.WEIGHTS)
 def weights(bench: Bench) -> Iterator[Case]:
     for n, p in _SHAPES:
         design = bench.tidy(n, p)
         yield bench.case(bench.weighted(design))
-        yield bench.case(replace(design, weights=1.0 + np.arange(n)[None] % 3))
+        yield bench.case(replace(design, weights=np.resize([1.0, 2, 3], (1, n))))
         yield bench.case(replace(design, weights=np.full((1, n), 0.25)))
 
 
-@family.probe("no-intercept", kinds=OLS, needs=(Ability.INTERCEPT,))
+@family.probe("no-intercept", kinds=OLS, needs=Ability.INTERCEPT)
 def no_intercept(bench: Bench) -> Iterator[Case]:
     for n, p in _SHAPES:
         design = replace(bench.tidy(n, p), intercept=False)
@@ -48,19 +48,18 @@ def robust(cov: Cov, bench: Bench) -> Iterator[Case]:
 
 for _cov in list(Cov)[1:]:
     _needs = Ability.GROUPS if _cov is Cov.CLUSTER else Ability.COV
-    family.probe(_cov, kinds=OLS, needs=(_needs,), may_decline=True)(partial(robust, _cov))
+    family.probe(_cov, kinds=OLS, needs=_needs, may_decline=True)(partial(robust, _cov))
 
 
-@family.probe("zero-weights", level=Level.REAL, kinds=OLS, needs=(Ability.WEIGHTS,))
+@family.probe("zero-weights", level=Level.REAL, kinds=OLS, needs=Ability.WEIGHTS)
 def zero_weights(bench: Bench) -> Iterator[Case]:
-    design = bench.weighted(bench.tidy(15, 2))
-    counted = np.arange(design.n) % 4 != 0
-    design = replace(design, weights=np.where(counted, design.weights, 0.0))
+    counted = np.arange(15) % 4 != 0
+    design = replace(bench.tidy(15, 2), weights=counted * bench.rng.uniform(0.3, 4, (1, 15)))
     yield bench.case(design)
     yield bench.case(replace(design, y=design.y + 100 * ~counted))
 
 
-@family.probe("weight-units", level=Level.REAL, kinds=OLS, needs=(Ability.WEIGHTS,))
+@family.probe("weight-units", level=Level.REAL, kinds=OLS, needs=Ability.WEIGHTS)
 def weight_units(bench: Bench) -> Iterator[Case]:
     design = bench.tidy(30, 2)
     for factor in (1e-9, 1e9):

@@ -1,4 +1,4 @@
-"""Lengths and widths just past the block sizes that code tends to use."""
+"""Lengths and widths at and just past the block sizes that code tends to use."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,8 +13,11 @@ from fitgate.subjects.subject import Ability
 family = Family("size", Level.REAL)
 
 _ROWS = (521, 1_031, 2_063, 4_111, 8_209, 16_411, 32_771, 65_537, 131_101, 262_147)
+_ROUND = (128, 256, 500, 1_000, 2_048, 4_096, 10_000, 16_384, 30_000, 65_536)
+"""Here a block loop has no remainder."""
 
 
+@family.probe("round", ladder=Ladder("rows", _ROUND, paced=True))
 @family.probe("long", ladder=Ladder("rows", (*_ROWS, 1_048_583), paced=True))
 def long(bench: Bench, n: int) -> Iterator[Case]:
     design = bench.tidy(n, 2 if n < 100_000 else 1)

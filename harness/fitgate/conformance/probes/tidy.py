@@ -42,10 +42,9 @@ def signs(bench: Bench) -> Iterator[Case]:
 def strength(bench: Bench) -> Iterator[Case]:
     """Weak fits have a negative adjusted R² and large p-values."""
     for noise in (0.05, 0.2, 3, 30):
+        near_one = partial(np.multiply, 1 / max(noise, 1))
         for n in (8, 40):
-            yield bench.case(
-                bench.tidy(n, 2, noise=noise).with_outcome(lambda y, size=noise: y / max(size, 1))
-            )
+            yield bench.case(bench.tidy(n, 2, noise=noise).with_outcome(near_one))
 
 
 @family.probe("units")
@@ -105,6 +104,7 @@ def dummies(bench: Bench) -> Iterator[Case]:
         X = design.X.copy()
         X[0, :, 0] = np.arange(design.n) < ones
         yield bench.case(replace(design, X=X), (*CORE, "p"))
+    yield bench.case(design.with_outcome(lambda y: (y > np.median(y)).astype(float)))
 
 
 @family.probe("outliers")
