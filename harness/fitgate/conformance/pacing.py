@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 _MOST_SECONDS = 1.5
 _SHARE_OF_TIMEOUT = 1 / 8
+_TOO_QUICK_TO_TELL = 0.03
 
 
 @dataclass
@@ -15,12 +16,13 @@ class Pace:
 
     def allows(self, size: float) -> bool:
         """Going by how the time has grown so far, and never hoping for better than linear."""
-        if not self.timings:
+        if not self.timings or self.timings[-1][1] < _TOO_QUICK_TO_TELL:
             return True
         last, seconds = self.timings[-1]
         power = 2.0
         if len(self.timings) > 1:
-            earlier, then = self.timings[-2]
+            # Over two steps where there are two, so that one slow call misleads less.
+            earlier, then = self.timings[-3:][0]
             power = math.log(seconds / then) / math.log(last / earlier)
         limit = min(_MOST_SECONDS, self.timeout * _SHARE_OF_TIMEOUT)
         if power > 1.6:

@@ -18,7 +18,7 @@ _ROUND = (128, 256, 500, 1_000, 2_048, 4_096, 10_000, 16_384, 30_000, 65_536)
 
 
 @family.probe("round", ladder=Ladder("rows", _ROUND, paced=True))
-@family.probe("long", ladder=Ladder("rows", (*_ROWS, 1_048_583), paced=True))
+@family.probe("long", ladder=Ladder("rows", (*_ROWS, 524_309, 1_048_583), paced=True))
 def long(bench: Bench, n: int) -> Iterator[Case]:
     design = bench.tidy(n, 2 if n < 100_000 else 1)
     if design.k is not None:
