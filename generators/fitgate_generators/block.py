@@ -54,4 +54,7 @@ class Block:
         truth = self.truth and Truth(self.truth.coef, cut(self.truth.r2), cut(self.truth.variance))
         columns = {name: cut(column) for name, column in self.columns.items()}
         test = self.test and self.test.take(start, stop)
-        return Block(stop - start, columns, test, truth, self.origin)
+        stacked = {
+            names: a[:, start:stop] if a.shape[1] > 1 else a for names, a in self.stacked.items()
+        }
+        return Block(stop - start, columns, test, truth, self.origin, stacked)

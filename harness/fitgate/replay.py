@@ -151,7 +151,11 @@ def _expression(document: _Document, subjects: _Subjects) -> _Work:
     models = document["models"]
     designs = {name: load_design(model["data"]) for name, model in models.items()}
     named = {name: subjects.find(model["subject"]) for name, model in models.items()}
-    columns = {name: np.array(values, float)[None] for name, values in document["columns"].items()}
+    columns = {
+        name: np.array(values, float).reshape(1, -1) for name, values in document["columns"].items()
+    }
+    if len({column.size for column in columns.values()}) > 1:
+        raise InputError("its columns differ in length")
     block = Block(1, columns, truth=_truth(document["truth"]))
     batch = _batch(block, designs, named, document["constants"])
     expression = Expression.parse(document["expression"])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from selenium.webdriver.common.by import By
 
+import fitgate
 from fitgate_reports import page
 from fitgate_reports.fit_page import write_fit_page
 from fitgate_reports.text import printable
@@ -88,3 +89,22 @@ def test_the_plots_of_a_fit(browser, tmp_path):
     assert browser.find_element(By.TAG_NAME, "h1").text == name
     assert len(browser.find_elements(By.CSS_SELECTOR, "figure > svg")) == 3
     assert browser.execute_script(OVERFLOW) == 0
+
+
+def test_the_report_of_a_real_run(browser, tmp_path):
+    scenario = {
+        "data": {"generator": "ramp", "n": 20, "correlation": "pos"},
+        "sweep": {"variance": [5, 10]},
+        "checks": [
+            {"trend": "r2", "over": "variance", "is": "increasing"},
+            *({"name": name, "expect": "r2", "above": 0} for name in HOSTILE[:3]),
+            {"agrees": "coef", "with": "exact"},
+        ],
+        "show": "rmse",
+    }
+    run = fitgate.run(scenario, subject=lambda X, y: fitgate.ols(X, y).coef * 1.01)
+    assert browser.open(saved(run, tmp_path)) == []
+    browser.find_element(By.ID, "filter").send_keys("trend")
+    assert browser.execute_script(VISIBLE_IDS) == ["scenario/trend r2"]
+    assert len(browser.find_elements(By.CSS_SELECTOR, "script, img")) == 1
+    assert browser.noise() == []

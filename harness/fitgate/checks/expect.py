@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from fitgate.checks.check import Check, Claim, Outcome, Watch
 from fitgate.checks.intervals import estimate
-from fitgate.checks.measure import Measure, cell_value, require_subject_matter
+from fitgate.checks.measure import Measure, cell_value, require_subject_matter, uses_summary
 from fitgate.checks.sample import Sample
 from fitgate.checks.verdict import Allowed, spelled
 from fitgate.scenario.study import Drafted, Study
@@ -138,5 +138,7 @@ def _histogram(measure: Measure, sample: Sample) -> tuple[Histogram, ...]:
         return ()
     counts, _ = np.histogram(np.clip(sample.early, low, high), edges)
     of = measure.summaries[0].of
-    label = spelling(of) if isinstance(of, Name) else f"what {measure.expression} summarises"
+    label = measure.expression.text
+    if uses_summary(measure.expression.root):
+        label = spelling(of) if isinstance(of, Name) else f"what {label} summarises"
     return (Histogram(label, tuple(edges.tolist()), tuple(counts.tolist())),)

@@ -150,6 +150,8 @@ def _check_levels(factor: Factor, levels: tuple[Level, ...], rows: Rows) -> None
         problem = f"needs at least two levels, but the rows used have {found}"
     elif len(levels) > MAX_TERMS:
         problem = f"has {len(levels):,} levels; the limit is {MAX_TERMS}"
+    elif len(levels) > rows.n:
+        problem = f"has more levels than a data set has rows ({rows.n})"
     elif len(levels) == rows.n > 2 and not factor.marked and rows.observed:
         problem = "is different in every row, like a name; leave it out of the formula"
     else:

@@ -45,6 +45,8 @@ class Model:
 
     def impose(self, coef: Floats) -> None:
         """Put someone else's coefficients in place of the solution's."""
+        # They may well come from a method that needs no independent columns.
+        self.errors = {}
         best, first = self.solution, int(self.design.intercept)
         coef = coef / self.in_coefficient_units(np.ones(coef.shape))
         slopes = coef[:, first:]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fitgate.checks.batch import Batch
 from fitgate.checks.check import Observer
 from fitgate.checks.tally import Stop, Tally
-from fitgate.design import Design
 from fitgate.scenario.cell import Cell
 from fitgate.scenario.looks import look_after
 from fitgate_base.errors import InputError
@@ -57,41 +56,49 @@ def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
     while start < stop:
         look = look_after(start)
         step = max(look // _PIECES, 10) if loops else look
-        end = min(stop, look, cell.generator.span(start).stop, (start // step + 1) * step)
+        end = min(stop, look, cell.piece(start).stop, (start // step + 1) * step)
         yield start, end
         start = end
 
 
 class _Drawn:
-    """The block that the latest chunk came from."""
+    """The block and the designs that the latest chunk came from."""
 
     def __init__(self, cell: Cell, models: Sequence[str]) -> None:
         self._cell = cell
         self._models = {name: cell.models[name] for name in models}
-        self._span = range(0)
+        self._span = self._piece = range(0)
         self._block: Block
         self._designs: dict[str, Design]
 
     def batch(self, start: int, stop: int, observers: Sequence[Observer]) -> Batch | Stop:
-        generator = self._cell.generator
-        if start not in self._span:
-            try:
-                self._block = generator.block(start)
-                self._designs = {n: model.design(self._block) for n, model in self._models.items()}
-            except InputError as error:
-                message = f"no data could be drawn after {start:,} replicates: {error}"
-                return Stop(Status.FAIL, message, {"replicates": start})
-            self._span = generator.span(start)
+        try:
+            self._move_to(start)
+        except InputError as error:
+            message = f"no data could be drawn after {start:,} replicates: {error}"
+            return Stop(Status.FAIL, message, {"replicates": start})
         needs: dict[str, frozenset[str]] = {}
         for observer in observers:
             needs |= {m: needs.get(m, names) | names for m, names in observer.needs.items()}
-        offset, end = start - self._span.start, stop - self._span.start
+        first = self._piece.start
         return Batch(
-            self._block.take(offset, end),
-            {name: design.take(offset, end) for name, design in self._designs.items()},
+            self._take(start, stop),
+            {name: d.take(start - first, stop - first) for name, d in self._designs.items()},
             {name: model.subject for name, model in self._models.items()},
             self._cell.constants,
             needs,
             start,
-            generator.random,
+            self._cell.generator.random,
         )
+
+    def _move_to(self, replicate: int) -> None:
+        generator = self._cell.generator
+        if replicate not in self._span:
+            self._block, self._span = generator.block(replicate), generator.span(replicate)
+        if replicate not in self._piece:
+            self._piece = self._cell.piece(replicate)
+            block = self._take(self._piece.start, self._piece.stop)
+            self._designs = {name: model.design(block) for name, model in self._models.items()}
+
+    def _take(self, start: int, stop: int) -> Block:
+        return self._block.take(start - self._span.start, stop - self._span.start)

@@ -84,7 +84,7 @@ class Study:
         designs, notes = {}, []
         for name, bound in models.items():
             with self.document.blame(*self._key(name)):
-                designs[name] = design = bound.design(block)
+                designs[name] = design = bound.design(block.take(0, min(block.size, 2)))
                 if design.k and design.k > design.n:
                     raise InputError(f"k is {design.k}, but there are {design.n} rows", key=("k",))
             notes += self._dropped(name, bound.layout, block, generator)
