@@ -12,7 +12,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, mod
 from fitgate_base.arrays import Column
 from fitgate_base.errors import InputError
 from fitgate_base.expression import Expression, lookup_in
-from fitgate_base.functions import STEPS, is_missing
+from fitgate_base.functions import KINKS, is_missing
 from fitgate_generators.block import Block
 from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, as_column, column_functions
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
@@ -52,6 +52,10 @@ class Computed(Generator):
     @property
     def random(self) -> bool:
         return bool(self._functions & DRAWS)
+
+    @property
+    def smooth(self) -> bool:
+        return not self._functions & (KINKS | DRAWS - CONTINUOUS_DRAWS)
 
     @property
     def used_params(self) -> Mapping[str, Any]:
@@ -128,10 +132,6 @@ class Columns(Computed):
         if self.n is None and not listed:
             raise InputError("the key 'n' is missing, and no column is a list")
         return self.n or len(listed[0]), len(self.columns)
-
-    @property
-    def continuous(self) -> bool:
-        return not self._functions & (STEPS | DRAWS - CONTINUOUS_DRAWS)
 
     def draw(self, rng: np.random.Generator, size: int) -> Block:
         block = Block(size, self.compute({}, rng, size, self.shape[0]))

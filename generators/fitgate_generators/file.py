@@ -48,6 +48,10 @@ class File(Computed):
         return self.n is not None or super().random
 
     @property
+    def smooth(self) -> bool:
+        return self.n is None and super().smooth
+
+    @property
     def rows_left_out(self) -> int:
         return self._table.n - self._complete.n if self.n else 0
 

@@ -73,8 +73,8 @@ class Generator(Settings, ABC):
         return True
 
     @property
-    def continuous(self) -> bool:
-        """No draw can land on the same value twice, so what did not vary never will."""
+    def smooth(self) -> bool:
+        """The data has no rare jumps, so a figure that has not varied for a while never will."""
         return False
 
     @property

@@ -21,6 +21,9 @@ _BLOCK_SIZE = 100
 _NUMBERS_PER_BLOCK = 2_000_000
 _TRIAL_CALLS = 8
 
+_Frames = tuple[list[Block], bool]
+"""Data sets, and whether the stream was drawn from."""
+
 
 class Python(Generator):
     """A function, called as `name(rng, **params)`, that returns a DataFrame."""
@@ -32,8 +35,14 @@ class Python(Generator):
 
     @property
     def shape(self) -> tuple[int, int]:
-        first = self._trials[0]
+        first = self._trials[0][0]
         return first.n, len(first.columns)
+
+    @cached_property
+    def random(self) -> bool:
+        """A function that leaves its stream alone, and repeats itself, gives one data set."""
+        (first, *others), drew = self._trials
+        return drew or any(not _same(first, other) for other in others)
 
     @property
     def used_params(self) -> Mapping[str, Any]:
@@ -42,14 +51,15 @@ class Python(Generator):
     @cached_property
     def block_size(self) -> int:
         # Replicates that keep different rows cannot be stacked.
-        gaps = any(is_missing(c).any() for trial in self._trials for c in trial.columns.values())
-        if gaps or len({trial.n for trial in self._trials}) > 1:
+        trials = self._trials[0]
+        gaps = any(is_missing(c).any() for trial in trials for c in trial.columns.values())
+        if gaps or len({trial.n for trial in trials}) > 1 or not self.random:
             return 1
         return int(np.clip(_NUMBERS_PER_BLOCK // self.shape[0] // 4, 1, _BLOCK_SIZE))
 
     def draw(self, rng: np.random.Generator, size: int) -> Block:
-        columns = self._stack(self._call(rng, size, rows=None)).columns
-        test = self._stack(self._call(rng, size, rows=self.test_n)) if self.test_n else None
+        columns = self._stack(self._call(rng, size, rows=None)[0]).columns
+        test = self._stack(self._call(rng, size, rows=self.test_n)[0]) if self.test_n else None
         return Block(size, columns, test)
 
     @cached_property
@@ -57,10 +67,10 @@ class Python(Generator):
         return split_reference(self.function, self._context.folder)
 
     @cached_property
-    def _trials(self) -> list[Block]:
+    def _trials(self) -> _Frames:
         return self._call(stream(self.key), _TRIAL_CALLS, rows=None)
 
-    def _call(self, rng: np.random.Generator, size: int, rows: int | None) -> list[Block]:
+    def _call(self, rng: np.random.Generator, size: int, rows: int | None) -> _Frames:
         context = self._context
         try:
             place, name = self.code
@@ -91,7 +101,7 @@ def _frames(
     rows: int | None,
     params: Mapping[str, Any],
     request: ColumnRequest,
-) -> list[Block]:
+) -> _Frames:
     """In the worker: `size` data sets, each cut or extended to `rows` if that is given."""
     import pandas as pd
 
@@ -118,4 +128,13 @@ def _frames(
             parts.append(one(index))
         return pd.concat(parts).iloc[:rows] if rows else parts[0]
 
-    return [from_frame(sized(index), request) for index in range(size)]
+    before = repr(rng.bit_generator.state)
+    frames = [from_frame(sized(index), request) for index in range(size)]
+    return frames, repr(rng.bit_generator.state) != before
+
+
+def _same(one: Block, other: Block) -> bool:
+    def content(block: Block) -> dict[str, bytes]:
+        return {name: column.tobytes() for name, column in block.columns.items()}
+
+    return content(one) == content(other)

@@ -37,6 +37,10 @@ class Ramp(Generator):
         return self.variance > 0
 
     @property
+    def smooth(self) -> bool:
+        return True
+
+    @property
     def predictor_names(self) -> tuple[str, ...]:
         return ("x",)
 

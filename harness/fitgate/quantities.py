@@ -26,7 +26,7 @@ class Quantity:
     per_term: bool = False
     needs_test: bool = False
     inferential: bool = False
-    """It rests on standard errors, so it is never derived from a subject's coefficients."""
+    """It rests on standard errors, so it never follows from a subject's coefficients alone."""
 
 
 def _per_term(name: str, unit: Unit, meaning: str) -> Quantity:

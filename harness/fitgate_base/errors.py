@@ -52,7 +52,7 @@ def at_key(*key: str | int) -> Iterator[None]:
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is not known, and offer the nearest name or else the choices."""
-    choices = {choice.lower(): choice for choice in known}
+    choices = {str(choice).lower(): str(choice) for choice in known}
     opening = f"unknown {what} {name!r}"
     if near := get_close_matches(str(name).lower()[:200], choices, n=1):
         return f"{opening}; did you mean {choices[near[0]]!r}?"

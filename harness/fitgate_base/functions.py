@@ -106,3 +106,4 @@ CONDITIONS = COMPARISONS | {"and", "or", "not"}
 """What gives only true or false."""
 STEPS = CONDITIONS | {"//", "ceil", "clip", "floor", "max", "min", "round", "sign", "where"}
 """What can be flat over a stretch of its input, and so can hide a rare event."""
+KINKS = STEPS | {"abs"}

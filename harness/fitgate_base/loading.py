@@ -17,9 +17,10 @@ COPIES = "FITGATE_COPIES"
 def split_reference(reference: str, folder: Path) -> tuple[Path | str, str]:
     """The file (resolved against `folder`) or module, and the name in it. Runs no code."""
     place, _, name = reference.rpartition(":")
-    if not place or not name:
-        raise InputError(f"{reference!r} should be file.py:name or package.module:name")
-    if Path(place).suffix.lower() not in (".py", ".r"):
+    is_file = Path(place).suffix.lower() in (".py", ".r")
+    if not name or not (is_file or all(map(str.isidentifier, place.split(".")))):
+        raise InputError(f"{reference!r} should be path/file.py:name or package.module:name")
+    if not is_file:
         return place, name
     path = folder / Path(place).expanduser()
     if not path.is_file():

@@ -98,7 +98,7 @@ def _compare(check: CheckResult, old: Outcome | None) -> CheckResult:
     if old is None:
         return check
     if old.status == Status.FAIL and check.status == Status.FAIL:
-        if check.cause and old.cause and check.cause != old.cause:
+        if old.cause and check.cause != old.cause:
             return replace(check, message=f"{check.message} (the baseline's cause was {old.cause})")
         if lost := _lost(check, old):
             return replace(check, message=f"{check.message} (in the baseline, {lost[0]} was right)")

@@ -47,6 +47,7 @@ def _column_names(keys: list[str]) -> dict[str, str]:
 def _check_row(check: CheckResult) -> dict[str, Any]:
     scenario = check.scenario or check.id.partition("/")[0]
     name = without_cell(check).removeprefix(f"{scenario}/")
+    name = name.removeprefix("show ") if check.kind == "show" else name
     return _numbers(check) | {
         "id": check.id,
         "scenario": scenario,

@@ -30,6 +30,8 @@ class Report:
     deselected: tuple[str, ...] = ()
     """Ids left out on request. A baseline does not miss them."""
     complete: bool = True
+    beside_the_point: bool = False
+    """Whatever passed, the subject that the run was for was never judged."""
     seconds: float = 0
     changes: Changes | None = None
     """Set by `Baseline.apply`."""
@@ -44,6 +46,8 @@ class Report:
         counts = self.counts
         if counts["inconclusive"]:
             return "inconclusive"
+        if self.beside_the_point:
+            return "empty"
         only_shows = not self.checks and any(table.figures for table in self.tables)
         return "pass" if counts["pass"] or counts["fail"] or only_shows else "empty"
 

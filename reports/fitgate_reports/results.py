@@ -70,7 +70,7 @@ class CheckResult:
     judged: tuple[str, ...] = ()
     """The quantities that were compared. A baseline notices when one goes missing."""
     derived: tuple[str, ...] = ()
-    """Quantities worked out from the subject's coefficients, because it did not return them."""
+    """Quantities that the subject did not return, worked out from those that it did."""
     evidence: tuple[Evidence, ...] = ()
     counterexample: Counterexample | None = None
     like: str | None = None

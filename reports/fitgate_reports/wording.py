@@ -95,7 +95,7 @@ def diagnosis(result: CheckResult) -> list[str]:
     elif result.advice:
         lines.append(f"advice: {result.advice}")
     if result.derived:
-        lines.append(f"derived from the subject's coefficients: {', '.join(result.derived)}")
+        lines.append(f"derived from what the subject returned: {', '.join(result.derived)}")
     return lines
 
 

@@ -91,10 +91,19 @@ def test_a_saved_failure_replays_until_the_code_is_mended(project, check):
     project.write("mine.py", code + " * 1.1")
     done = project.fitgate("run", "s.yaml", "--subject", "mine.py:fit")
     command = next(line for line in done.stdout.splitlines() if "again:" in line).split()[2:]
-    assert project.fitgate(*command).returncode == 1
+    assert project.fitgate(*command).stdout.startswith("FAIL")
     project.write("mine.py", code)
     assert project.fitgate(*command).returncode == 0
     assert project.fitgate(*command, "--subject", STEEP).returncode == 1
+
+
+def test_a_condition_on_the_fit_alone_replays(project):
+    project.write("s.yaml", "data: {generator: linear, n: 9}\nchecks: [{always: r2 > 0.99}]")
+    project.fitgate("run", "s.yaml")
+    done = project.fitgate(
+        "replay", f"fitgate-report/{project.report()['checks'][0]['counterexample']}"
+    )
+    assert (done.returncode, done.stderr) == (1, "")
 
 
 def test_replay_runs_in_this_process_so_that_a_debugger_works(project):

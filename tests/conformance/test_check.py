@@ -35,7 +35,7 @@ def test_each_cause_is_found_named_shrunk_and_replayed(cause, project):
     assert (report.exit_code, first.cause) == (1, cause)
     assert len(first.counterexample.document["data"]["y"]) <= 8
     Path("saved.json").write_text(json.dumps(first.counterexample.document), encoding="utf-8")
-    assert project.fitgate("replay", "saved.json").returncode == 1
+    assert project.fitgate("replay", "saved.json").stdout.startswith("FAIL")
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_one_plain_column_is_not_copied():
 def test_only_rows_missing_in_every_replicate_are_dropped():
     block = block_of(y=[[1, 2, 3], [4, 5, 6]], x=[[NAN, NAN, 1], [NAN, 2, 3]], unused=[1, 1, NAN])
     bound = Formula.parse("y ~ x").bind(block)
-    assert bound.dropped(block) == 1
+    assert np.count_nonzero(~bound.kept(block)) == 1
     np.testing.assert_array_equal(bound.design(block).X[..., 0], [[NAN, 1], [2, 3]])
 
 

@@ -189,3 +189,10 @@ def test_a_python_generator_gets_a_stream_and_the_params(project):
         ],
     }
     fitgate.run(scenario).assert_passed()
+
+
+def test_a_python_generator_that_draws_nothing_is_judged_once(project):
+    project.write("make.py", "import pandas\nd = lambda rng: pandas.DataFrame({'y': [1, 2, 6]})")
+    data = {"generator": "python", "function": "make.py:d"}
+    report = fitgate.run({"data": data, "checks": [{"expect": "data_mean.y", "between": [3, 3]}]})
+    assert (report.verdict, report.checks[0].replicates) == ("pass", 1)

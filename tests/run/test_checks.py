@@ -241,3 +241,131 @@ def test_a_singular_replicate_is_reported_with_its_data():
     result = one({"expect": "coef.d", "equals": 0, "within": 0.002}, data, model="y ~ d")
     assert result.status == "fail"
     assert np.ptp(result.counterexample.document["models"][""]["data"]["X"]) == 0
+
+
+def test_intervals_follow_from_the_subjects_own_standard_errors():
+    def scaled(factor):
+        return lambda X, y: {"coef": (fit := fitgate.ols(X, y)).coef, "se": fit.se * factor}
+
+    check = {"expect": "covers.x", "above": 0.9}
+    result = one(check, subject=scaled(1))
+    assert (result.status, result.derived) == ("pass", ("ci_high", "ci_low"))
+    assert one(check, subject=scaled(0.5)).status == "fail"
+    assert "no parameter named cov" in one(check, subject=scaled(1), model={"cov": "HC3"}).message
+
+
+def test_a_name_that_is_not_read_is_pointed_out():
+    def misspelt(X, y):
+        return {"coef": subjects.right(X, y), "stderr": 0}
+
+    assert one({"agrees": "all"}, subject=misspelt).message.endswith(": stderr")
+    notes = fitgate.check(misspelt, keep="tidy/signs").notes
+    assert notes[0] == "judged: coef"
+    assert notes[1].endswith(": stderr")
+
+
+def test_models_are_fitted_and_scored_on_the_same_rows(project):
+    project.write("d.csv", "y,a,b\n1,1,\n2,3,1\n4,4,5\n3,7,2\n9,8,\n6,2,2\n")
+    scenario = {
+        "data": {"generator": "file", "path": "d.csv", "test": "d.csv"},
+        "models": {"one": "y ~ a", "two": "y ~ a + b", "logged": "log(y) ~ a"},
+        "checks": [{"always": "one.nobs == two.nobs == 4 and one.test_rmse == one.rmse"}],
+    }
+    report = fitgate.run(scenario)
+    assert report.verdict == "pass"
+    assert [note.split()[1] for note in report.notes] == ["2", "2", "errors"]
+
+
+def test_a_subject_may_fit_more_columns_than_rows():
+    data = {"generator": "linear", "n": 5, "coef": [1] * 8, "test_n": 5}
+    check = {"expect": "test_rmse - rmse", "above": 0.5}
+    assert one(check, data, lambda X, y: subjects.ridge(X, y, 1)).status == "pass"
+
+
+def test_set_skips_the_checks_that_need_other_values_and_an_idle_param_is_noted():
+    scenario = {
+        "data": LINEAR,
+        "params": {"idle": 0},
+        "sweep": {"n": [10, 20], "idle": [1]},
+        "checks": [
+            {"trend": "se.x", "over": "n", "is": "decreasing"},
+            {"always": "r2 > 0", "where": {"n": 10}},
+            {"always": "nobs == 15"},
+        ],
+    }
+    report = fitgate.run(scenario, set={"n": 15})
+    assert [check.status for check in report.checks] == ["skip", "skip", "pass"]
+    assert "idle is swept, but nothing uses it" in report.notes[0]
+
+
+def test_a_figure_that_has_not_varied_is_constant_only_where_nothing_can_hide_a_jump():
+    def jumps(X, y):
+        return subjects.right(X, y) + 100 * (X[0, 0] > 3.3)
+
+    check, perfect = {"expect": "coef.x", "equals": 1, "within": 0.01}, LINEAR | {"r2": 1}
+    assert (one(check, perfect).status, one(check, perfect).replicates) == ("pass", 200)
+    assert one(check, perfect, jumps, max_replicates=20_000).status != "pass"
+    assert one(check, perfect, lambda X, y: [0, 1]).status == "pass"
+    assert one({"expect": "vif.x", "below": 5}, RAMP | {"variance": 9}).status == "pass"
+
+
+def test_a_swept_cell_with_no_noise_has_no_spread():
+    check = {"trend": "sd(coef.x)", "over": "variance", "is": "increasing"}
+    assert one(check, RAMP, sweep={"variance": [0, 5]}).status == "pass"
+    with pytest.raises(fitgate.InputError, match="no random draw"):
+        one({"expect": "sd(coef.x)", "below": 1}, RAMP | {"variance": 0})
+
+
+def test_predictions_are_judged_without_a_test_set():
+    def fewer(X, y, X_new, k):
+        return fitgate.knn(X, y, X_new, k - 1)
+
+    assert one({"agrees": "all"}, subject=fitgate.knn, kind="knn", model={"k": 3}).status == "pass"
+    assert one({"agrees": "all"}, subject=fewer, kind="knn", model={"k": 3}).status == "fail"
+
+
+@pytest.mark.parametrize(
+    "data", [{"predictors": {"mean": 1.7e9}}, {"r2": 1}, {"noise": {"sd": 1e-9}}]
+)
+def test_two_right_subjects_agree_on_hard_data_and_a_wrong_one_does_not(data):
+    def backwards(X, y):
+        centred, spread = (X - X.mean())[::-1, 0], (y - y.mean())[::-1]
+        slope = centred @ spread / (centred @ centred)
+        se = np.std(spread - slope * centred, ddof=2) / np.linalg.norm(centred)
+        return {"coef": [y.mean() - slope * X.mean(), slope], "f": (slope / se) ** 2}
+
+    check, data = {"agrees": "all", "with": "fitgate:ols"}, LINEAR | data
+    assert one(check, data, backwards, replicates=20).status == "pass"
+    assert (
+        one(check, data, lambda X, y: np.multiply(backwards(X, y)["coef"], 1.001)).status == "fail"
+    )
+
+
+def test_the_same_code_by_another_name_is_still_itself():
+    with pytest.raises(fitgate.InputError, match="itself"):
+        one({"agrees": "coef", "with": f"{subjects.__file__}:steep"}, subject=subjects.steep)
+
+
+def test_the_second_subject_gets_the_args():
+    check = {"agrees": "coef", "with": f"{subjects.__file__}:ridge"}
+
+    def same(X, y, penalty):
+        return subjects.ridge(X, y, penalty)
+
+    assert one(check, subject=same, model={"args": {"penalty": 2}}).status == "pass"
+
+
+def test_refusing_data_with_no_single_answer_is_not_a_failure():
+    data = {"generator": "columns", "n": 6, "columns": {"x": "row", "z": "2 * x", "y": "x^2"}}
+    assert one({"agrees": "all"}, data, model="y ~ x + z").status == "skip"
+
+
+def test_a_run_whose_subject_was_never_judged_is_not_green():
+    scenario = {"data": LINEAR, "checks": [{"agrees": "se"}, {"always": "data_var.y > 0"}]}
+    assert fitgate.run(scenario, subject=subjects.right).exit_code == 2
+
+
+def test_where_sees_what_a_listed_cell_inherits():
+    scenario = {"data": LINEAR, "sweep": [{"n": 9}, {"r2": 0.5}]}
+    report = fitgate.run(scenario | {"checks": [{"always": "nobs == 30", "where": {"n": 30}}]})
+    assert [(check.cell, check.status) for check in report.checks] == [({"r2": 0.5}, "pass")]

@@ -22,12 +22,12 @@ A, B = RNG.normal(3, 2, 4000), RNG.normal(1, 0.1, 4000)
 SKEWED = RNG.lognormal(0, 1, 2000)
 
 
-def estimated(text, a=A, b=B, alpha=0.01, pieces=(137, 1000), continuous=True):
+def estimated(text, a=A, b=B, alpha=0.01, pieces=(137, 1000), smooth=True):
     """In `text`, a and b stand for these values, one for each replicate."""
     for name in "ab":
         text = text.replace(f"<{name}>", f"data_mean.{name}")
     block = Block(len(a), {"a": np.array(a, float)[:, None], "b": b[: len(a), None]})
-    measure = Measure.of(Expression.parse(text), Vocabulary({}, block, {}, True, continuous))
+    measure = Measure.of(Expression.parse(text), Vocabulary({}, block, {}, True, smooth))
     cuts = [0, *(cut for cut in pieces if cut < len(a)), len(a)]
     batches = [Batch(block.take(*ends), {}, {}, {}, {}, ends[0]) for ends in pairwise(cuts)]
     return estimate(measure, reduce(lambda x, y: x.merge(y), map(measure.observe, batches)), alpha)
@@ -125,7 +125,7 @@ def test_doubts():
     assert estimated("<a>", np.append(A[1:], 1e4)).doubt == DOMINATED
     assert estimated("mean(<a>) + median(<b>)", np.append(A[1:], 1e4)).doubt == DOMINATED
     assert estimated("max(<a>, 99)").doubt == NEVER_VARIED
-    assert estimated("<a> * 0", continuous=False).doubt == NEVER_VARIED
+    assert estimated("<a> * 0", smooth=False).doubt == NEVER_VARIED
     assert estimated("<a> * 0", A[:100]).exact
     assert estimated("<a> * 0", A[:99]).doubt == TOO_FEW
 
@@ -175,3 +175,15 @@ def test_the_looks_rise_to_the_limit():
     assert looks_up_to(20_000) == (200, 400, 800, 1600, 3200, 6400, 9600, 12_800, 19_200, 20_000)
     assert looks_up_to(400) == (200, 400)
     assert looks_up_to(50) == (50,)
+
+
+def test_a_kink_anywhere_in_the_interval_shows():
+    whole = estimated("<a>")
+    reach = whole.high - whole.value
+    assert estimated(f"mean(<a>) > {whole.value + 0.9 * reach}").high == 1
+    assert estimated(f"mean(<a>) > {whole.value + 1.1 * reach}").high == 0
+
+
+def test_an_interval_with_width_or_doubt_is_not_exact():
+    assert not Estimate(1, 0, 2).exact
+    assert not Estimate(1, 1, 1, doubt="why").exact

@@ -209,3 +209,21 @@ def test_raising_is_excused_only_where_there_is_no_single_right_answer(data, nam
     assert Ruling(case, Answers(failure=RAISED)).faults == (() if allowed else ("crash",))
     assert Ruling(case, Answers(failure=replace(RAISED, mishap=Mishap.HUNG))).faults == ("crash",)
     assert Ruling(replace(case, must_answer=True), Answers(failure=RAISED)).faults == ("crash",)
+
+
+def test_an_infinite_answer_is_matched_only_by_itself():
+    assert verdict(LINE, f=INF) == "right"
+    assert verdict(LINE, f=1e30) != "right"
+    assert verdict(design(1e15 + np.arange(5), [1, 3, 2, 5, 4]), coef=[NAN, NAN]) == "undecided"
+
+
+def test_rows_of_weight_zero_need_not_be_fitted_by_dependent_columns():
+    data = design([1, 1, 2, 2, 3, 3, 9, 0], [2, 4, 6, 0], weights=[1, 1, 1, 0])
+    assert verdict(data, coef=[0, 2, 0]) == verdict(data, coef=[0, 0, 2]) == "right"
+    assert verdict(data, coef=[0, 2, 1]) == "wrong"
+
+
+def test_large_coefficients_that_cancel_get_room_for_their_rounding_up_to_a_ceiling():
+    twice = design(np.repeat([1, 2, 3, 4, 5], 2), np.array([1, 3, 2, 5, 4]) * 1e3)
+    assert verdict(twice, coef=[600.01, 800 + 1e12, -1e12]) == "right"
+    assert verdict(twice, coef=[610, 800 + 1e15, -1e15]) == "wrong"

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
+from fitgate_base.functions import KINKS
 from fitgate_base.settings import Number, one_or_many
 from fitgate_generators.block import Block, Truth
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
@@ -68,8 +69,8 @@ class Linear(Generator):
         return not self.predictors.fixed or self._noise_variance > 0 or self.test_n is not None
 
     @property
-    def continuous(self) -> bool:
-        return True
+    def smooth(self) -> bool:
+        return self.noise.scale is None or not self.noise.scale.functions & KINKS
 
     @property
     def predictor_names(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """`agrees`: the subject's values are right, or are the same as another subject's."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
@@ -21,6 +22,7 @@ from fitgate.scenario.vocabulary import NO_MODEL, require_available
 from fitgate.subjects.reference import Statsmodels
 from fitgate.subjects.registry import BUILT_IN
 from fitgate.subjects.subject import Subject
+from fitgate.subjects.user import UserSubject
 from fitgate_base.errors import InputError, at_key, unknown
 from fitgate_base.settings import Number, one_or_many
 from fitgate_reports.results import Status
@@ -88,12 +90,7 @@ class Agrees(Check):
         tolerance = study.options.tolerance
         tolerance = replace(tolerance, rtol=self.within or tolerance.rtol)
         refereed = isinstance(self.other, str) and self.other in BUILT_IN
-        other: Subject = Statsmodels(subject.kind)
-        if self.other != "statsmodels":
-            try:
-                other = study.named(self.other, subject.kind, {})
-            except InputError as error:
-                raise InputError(error.message, key=("with",)) from None
+        other = self._other(study, subject)
         same = other.identity == subject.identity
         if (same and self.other != "statsmodels") or (refereed and subject.label == "exact"):
             raise InputError(f"{subject.label} would be compared with itself", key=("with",))
@@ -106,6 +103,20 @@ class Agrees(Check):
             return Paired(model, subject, other, names, tolerance, f"no referee: {limit}")
         witness = None if same or other.label == "exact" or design.k else other
         return Refereed(model, subject, witness, names, tolerance)
+
+    def _other(self, study: Study, subject: Subject) -> Subject:
+        """It gets the model's args too, if it is other code and has such parameters."""
+        if self.other == "statsmodels":
+            return Statsmodels(subject.kind)
+        if isinstance(subject, UserSubject) and subject.args:
+            with suppress(InputError):
+                other = study.named(self.other, subject.kind, subject.args)
+                if other.identity != subject.identity:
+                    return other
+        try:
+            return study.named(self.other, subject.kind, {})
+        except InputError as error:
+            raise InputError(str(error), key=("with",)) from None
 
 
 @dataclass(eq=False)
@@ -156,7 +167,8 @@ class _Agreed(Claim):
         if name in QUANTITIES and name not in self.observer.names:
             return f"this model has no {name}"
         hint = "; judge it by its predictions" if name.startswith("test_") else ""
-        return not_returned(self.observer.subject, [name]) + hint
+        cov = self.watches[0].cell.models[self.observer.model].cov
+        return not_returned(self.observer.subject, [name], cov) + hint
 
 
 def _too_sensitive(names: str) -> str:

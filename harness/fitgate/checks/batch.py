@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 
 from fitgate.checks.tally import Stop
-from fitgate.design import Design
+from fitgate.design import Cov, Design
 from fitgate.judge.counterexample import counterexample, isolating, preview, save_design
 from fitgate.judge.pictures import scatter
 from fitgate.judge.scales import Scales
 from fitgate.judge.tolerance import ROUNDING
+from fitgate.quantities import QUANTITIES
 from fitgate.scenario.vocabulary import FIT, sample_value
 from fitgate.subjects.derived import answer_fully
 from fitgate.subjects.shape import require_shape
-from fitgate.subjects.subject import Answers, Failure, Mishap, Subject
+from fitgate.subjects.subject import Answers, Failure, Mishap, Subject, knows_cov
 from fitgate_base.arrays import Floats
 from fitgate_base.expression import Expression
 from fitgate_base.syntax import Name
 from fitgate_generators.block import Block
 from fitgate_reports.results import Counterexample, Status
+from fitgate_reports.text import counted
 
 Needs = Mapping[str, frozenset[str]]
 """Model → the quantities wanted of it."""
@@ -87,7 +89,7 @@ class Batch:
                 saved = self.save(failure.replicate, needs, expression, "finite")
                 return self.failed(subject, failure, saved, design)
             if missing := sorted(wanted - answers.values.keys()):
-                return Stop(Status.SKIP, not_returned(subject, missing))
+                return Stop(Status.SKIP, not_returned(subject, missing, design.cov))
         return None
 
     def derived(self, needs: Needs) -> frozenset[str]:
@@ -115,7 +117,7 @@ class Batch:
         """A failure at the replicate `index` of this batch, which is the first of its kind."""
         seen = self.start + index + 1
         if self.random:
-            message += f" (1 of {seen:,} replicate{'s' * (seen > 1)} so far)"
+            message += f" (1 of {counted(seen, 'replicate')} so far)"
         return Stop(Status.FAIL, message, {"replicates": seen, **found})
 
     def save(self, index: int, needs: Needs, expression: Expression, test: str) -> Counterexample:
@@ -126,7 +128,7 @@ class Batch:
         numeric = {name: c[0] for name, c in block.columns.items() if c.dtype == float}
         return counterexample(
             test,
-            next(map(preview, designs.values()), f"{block.n} rows"),
+            next(map(preview, designs.values())) if designs else counted(block.n, "row"),
             expression=expression.text,
             constants={k: v for k, v in self.constants.items() if isinstance(v, str | int | float)},
             truth=block.truth and vars(block.truth),
@@ -152,7 +154,14 @@ def broken_data(design: Design) -> Answers | None:
     return Answers(failure=Failure(Mishap.BAD_DATA, first, message))
 
 
-def not_returned(subject: Subject, names: Collection[str]) -> str:
+def not_returned(subject: Subject, names: Collection[str], cov: Cov) -> str:
+    inferring = any(name in QUANTITIES and QUANTITIES[name].inferential for name in names)
+    if inferring and not knows_cov(subject.abilities, cov):
+        parameter = "groups" if cov is Cov.CLUSTER else "cov"
+        return (
+            f"{subject.label} has no parameter named {parameter}, so it cannot be asked for {cov} "
+            "errors; if it gives those anyway, leave cov out of the model"
+        )
     return f"{subject.label} does not return {', '.join(names)}"
 
 

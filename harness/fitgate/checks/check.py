@@ -85,6 +85,20 @@ class Claim(ABC):
         ]
 
 
+@dataclass(eq=False)
+class Skipped(Claim):
+    reason: str
+
+    @classmethod
+    def by_override(cls, label: Label, key: str) -> "Skipped":
+        return cls(
+            label, (), (0,), f"--set {key} leaves this check without the cells that it needs"
+        )
+
+    def decide(self, tallies: Sequence[Any], look: int) -> Outcome:
+        return [self.label.result(Status.SKIP, self.reason)]
+
+
 class Check(Settings, ABC):
     kind: ClassVar[str]
     """The key that marks a mapping as this kind of check."""
@@ -111,10 +125,11 @@ class Check(Settings, ABC):
         title = self.name or f"{self.kind} {' '.join(str(what).split())}"
         return Label(study.name, self.kind, title, cell, detail)
 
-    def chosen(self, points: Sequence[Point]) -> list[Point]:
-        """The cells that `where` picks. Each value that it names must pick one."""
+    def chosen(self, study: Study) -> list[Point]:
+        """The cells that `where` picks. Each value that it names must be in the written sweep."""
+        points = study.written_points
         for key, wanted in self.where.items():
-            swept = [point.values[key] for point in points if key in point.values]
+            swept = [cell[key] for cell in map(study.settings_of, points) if key in cell]
             if not swept:
                 keys = {name for point in points for name in point.values}
                 raise InputError(f"where: {unknown('swept key', key, keys)}", key=("where", key))
@@ -123,10 +138,9 @@ class Check(Settings, ABC):
                     listed = ", ".join(list(dict.fromkeys(map(setting, swept)))[:12])
                     message = f"where: no cell has {key} = {setting(value)}; the sweep has {listed}"
                     raise InputError(message, key=("where", key))
-        found = [point for point in points if self._picks(point.values)]
-        if not found:
+        if not any(self._picks(study.settings_of(point)) for point in points):
             raise InputError(f"where: no cell has {cell_label(self.where)}", key=("where",))
-        return found
+        return [point for point in study.points if self._picks(study.settings_of(point))]
 
     def _picks(self, values: Mapping[str, Any]) -> bool:
         return all(

@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.checks.measure import Measure, Summary, wobble
+from fitgate.checks.measure import FEWEST_REPLICATES, Measure, Summary, wobble
 from fitgate.checks.sample import GROUPS, Moments, Sample
 from fitgate.judge.tolerance import ROUNDING
 from fitgate_base.arrays import Floats
 from fitgate_base.syntax import Call, Name, walk
-
-FEWEST_REPLICATES = 100
 
 _MOST_FROM_ONE_GROUP = 0.6
 """Of the variance. Past this, the sample says little about the tail that it came from."""
@@ -78,13 +76,15 @@ def _part(summary: Summary, tally: Any, rounding: float, alpha: float) -> _Part:
     value, left_out = tally.statistic(summary.statistic)
     if tally.high - tally.low > rounding:
         return _Part(value, left_out, doubt=TOO_FEW if n < FEWEST_REPLICATES else None)
-    if summary.fixed or (summary.smooth and n >= FEWEST_REPLICATES):
+    if summary.fixed or n >= summary.constant_after:
         return _Part(value, np.full(GROUPS, value))
     if summary.outcomes and summary.statistic == "mean":
         unseen = _binomial(0, n, alpha)[1]
         low, high = (value + unseen * (end - value) for end in _ends(summary))
         return _Part(value, interval=(low, high))
-    return _Part(value, np.full(GROUPS, value), doubt=TOO_FEW if summary.smooth else NEVER_VARIED)
+    return _Part(
+        value, np.full(GROUPS, value), doubt=TOO_FEW if n < FEWEST_REPLICATES else NEVER_VARIED
+    )
 
 
 def _ends(summary: Summary) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """An expression as a figure of the whole simulation: summaries, and a function of them."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,10 @@ from fitgate_base.syntax import Call, Constant, Name, Node, substitute, walk
 SUMMARIES = ("mean", "sd", "var", "median", "quantile")
 MAX_SUMMARIES = 12
 
+FEWEST_REPLICATES = 100
+
+_WITHOUT_PROOF = 102_400
+"""A jump that shows in none of these has a chance below about 1 in 6,000."""
 _MOST_OUTCOMES = 16
 _VALUES_KEPT = 2000
 """For the histogram."""
@@ -37,8 +42,8 @@ class Summary:
     """Every value that `of` can take, if there are few."""
     fixed: bool = False
     """Nothing random is behind it."""
-    smooth: bool = False
-    """A smooth function of continuous draws: if it has not varied so far, it never will."""
+    constant_after: float = math.inf
+    """How many equal values it takes to believe that it never varies."""
 
     @property
     def is_rate(self) -> bool:
@@ -58,7 +63,7 @@ class Measure:
         root = vocabulary.settle(expression.root)
         if not uses_summary(root) and names_in(root):
             root = Call("mean", (root,))
-        splitter = _Splitter(vocabulary.varies, vocabulary.continuous)
+        splitter = _Splitter(vocabulary)
         measure = cls(expression, splitter.split(root), tuple(splitter.found), vocabulary.varies)
         for node in (measure.root, *(summary.of for summary in measure.summaries)):
             require_number(node, expression)
@@ -158,8 +163,8 @@ def _rounding(node: Node, batch: Batch) -> float:
 
 
 class _Splitter:
-    def __init__(self, random: bool, continuous: bool) -> None:
-        self.random, self.continuous = random, continuous
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.random = vocabulary, vocabulary.varies
         self.found: list[Summary] = []
 
     def split(self, node: Node) -> Node:
@@ -184,7 +189,7 @@ class _Splitter:
             )
         if any(map(uses_summary, call.arguments)):
             raise InputError(f"{statistic} cannot hold another summary")
-        if statistic in ("sd", "var") and not self.random:
+        if statistic in ("sd", "var") and not self.random and not self.vocabulary.swept:
             raise InputError(
                 f"{statistic} runs across replicates, and this data has no random draw"
             )
@@ -193,23 +198,24 @@ class _Splitter:
             levels = _outcomes(call.arguments[1]) or ()
             if len(levels) != 1 or not 0 < (level := levels[0]) < 1:
                 raise InputError("the level of a quantile is a number between 0 and 1")
-        smooth = not any(isinstance(node, Call) and node.function in STEPS for node in walk(of))
         fixed = not self.random or all(map(_is_count, names_in(of)))
         if statistic in ("median", "quantile"):
             statistic = "mean" if fixed else "quantile"
-        summary = Summary(
-            statistic,
-            of,
-            level,
-            None if fixed else _outcomes(of),
-            fixed,
-            smooth and self.continuous,
-        )
+        outcomes = None if fixed else _outcomes(of)
+        summary = Summary(statistic, of, level, outcomes, fixed, self._constant_after(of))
         if summary not in self.found:
             self.found.append(summary)
         if len(self.found) > MAX_SUMMARIES:
             raise InputError(f"an expression may hold at most {MAX_SUMMARIES} summaries")
         return Name((str(self.found.index(summary)),))
+
+    def _constant_after(self, node: Node) -> float:
+        """A smooth function that is flat here is flat everywhere. A step may be yet to come."""
+        functions = {part.function for part in walk(node) if isinstance(part, Call)}
+        if functions & STEPS:
+            return math.inf
+        smooth = self.vocabulary.smooth and "abs" not in functions
+        return FEWEST_REPLICATES if smooth else _WITHOUT_PROOF
 
 
 def _outcomes(node: Node) -> tuple[float, ...] | None:

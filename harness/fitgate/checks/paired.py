@@ -8,13 +8,14 @@ from fitgate.checks.agreement import Agreement
 from fitgate.checks.batch import Batch, Needs, broken_data, not_returned
 from fitgate.checks.tally import Stop
 from fitgate.design import Design
+from fitgate.exact import beyond_limit
 from fitgate.judge.counterexample import counterexample, preview, save_design
 from fitgate.judge.mismatch import MOST_DIGITS, Mismatch
 from fitgate.judge.pictures import scatter
-from fitgate.judge.referee import Values
+from fitgate.judge.referee import Referee, Values
 from fitgate.judge.scales import Scales
 from fitgate.judge.tolerance import ROUNDING, Tolerance
-from fitgate.subjects.derived import design_for
+from fitgate.subjects.derived import question_for
 from fitgate.subjects.subject import Subject
 from fitgate_base.arrays import Floats
 from fitgate_reports.results import Comparison, Counterexample, Status
@@ -37,12 +38,13 @@ class Paired:
     def needs(self) -> Needs:
         return {self.model: frozenset()}
 
+    @np.errstate(all="ignore")
     def observe(self, batch: Batch) -> Agreement | Stop:
         design = batch.designs[self.model]
         if reason := self.subject.cannot_fit(design) or self.other.cannot_fit(design):
             return Stop(Status.SKIP, reason)
         broken = broken_data(design)
-        design = design if broken else design_for(self.subject, design)
+        design = design if broken else question_for(self.subject, design)
         both = []
         for subject in (self.subject, self.other):
             answers = broken or subject.answer(design, self.names)
@@ -51,31 +53,49 @@ class Paired:
             both.append({name: v for name, v in answers.values.items() if name in self.names})
         own, theirs = both
         errors = {name: self._errors(name, own, theirs, design) for name in own if name in theirs}
-        if wrong := {
-            name: int(bad.nonzero()[0][0]) for name, (_, bad) in errors.items() if bad.any()
-        }:
-            name = min(wrong, key=wrong.__getitem__)
-            return self._differ(batch, design, name, wrong[name], errors[name][1], own, theirs)
+        referee, vague = Referee(design, self.tolerance), set()
+        for index in range(design.size):
+            for name, (error, bad) in errors.items():
+                if not bad[index].any():
+                    continue
+                reach, unsure = self._reach(name, referee.replicate(index))
+                gap = np.abs(own[name][index] - theirs[name][index])
+                if not np.all(~bad[index] | (gap <= reach) | np.isinf(reach)):
+                    return self._differ(batch, design, name, index, bad, own, theirs)
+                if unsure:
+                    vague.add(name)
+                    error[index] = np.nan
         defined = {name: error[~np.isnan(error)] for name, (error, _) in errors.items()}
-        with np.errstate(divide="ignore"):
-            digits = {n: min(-np.log10(e.max()), MOST_DIGITS) for n, e in defined.items() if e.size}
-        obstacles = {name: not_returned(self.other, [name]) for name in own if name not in theirs}
+        digits = {n: min(-np.log10(e.max()), MOST_DIGITS) for n, e in defined.items() if e.size}
+        obstacles = {
+            name: not_returned(self.other, [name], design.cov) for name in own if name not in theirs
+        }
         remarks = (self.remark,) if self.remark else ()
-        return Agreement(digits, frozenset(own), obstacles=obstacles, remarks=remarks)
+        return Agreement(
+            digits, frozenset(own), frozenset(vague), obstacles=obstacles, remarks=remarks
+        )
+
+    def _reach(self, name: str, referee: Referee) -> tuple[Floats | float, bool]:
+        """How far apart rounding could put two right values, and whether that judges nothing."""
+        design = referee.design
+        too_costly = design.is_least_squares and beyond_limit(design, name)
+        if self.tolerance.rtol or too_costly or referee.unanswerable:
+            return 0.0, False
+        reach, size = 2 * referee.sensitivity(name)[0], referee.size(name)[0]
+        return np.where(reach < size, reach, np.inf), referee.is_ill_posed(name)
 
     def _errors(
         self, name: str, own: Values, theirs: Values, design: Design
     ) -> tuple[Floats, Floats]:
         """Relative differences (NaN where both are undefined), and which are too large."""
         got, want, scale = own[name], theirs[name], Scales(design).of(name)
-        with np.errstate(all="ignore"):
-            allowed = self.tolerance.allowance(name, want, scale)
-            if self.tolerance.rtol:
-                allowed = self.tolerance.rtol * np.abs(want) + ROUNDING * scale
-            gap = np.where(got == want, 0.0, np.abs(got - want))
-            same = (got == want) | (np.isnan(got) & np.isnan(want))
-            error = np.where(gap == 0, 0.0, gap / np.fmax(np.abs(want), scale))
-            return error, ~(same | (np.isfinite(gap) & (gap <= allowed)))
+        allowed = self.tolerance.allowance(name, want, scale)
+        if self.tolerance.rtol:
+            allowed = self.tolerance.rtol * np.abs(want) + ROUNDING * scale
+        gap = np.where(got == want, 0.0, np.abs(got - want))
+        same = (got == want) | (np.isnan(got) & np.isnan(want))
+        error = np.where(gap == 0, 0.0, gap / np.fmax(np.abs(want), scale))
+        return error, ~(same | (np.isfinite(gap) & (gap <= allowed)))
 
     def _differ(
         self,

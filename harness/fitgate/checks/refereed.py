@@ -19,8 +19,8 @@ from fitgate.judge.pictures import scatter_of
 from fitgate.judge.referee import Referee, Values
 from fitgate.judge.tolerance import Tolerance
 from fitgate.quantities import QUANTITIES
-from fitgate.subjects.derived import design_for
-from fitgate.subjects.subject import Answers, Subject
+from fitgate.subjects.derived import question_for
+from fitgate.subjects.subject import Answers, Mishap, Subject, unread_remark
 from fitgate_reports.results import Comparison, Status
 from fitgate_reports.text import digits_to_separate, number
 
@@ -47,10 +47,14 @@ class Refereed:
             return Stop(Status.SKIP, reason)
         answers = broken_data(design)
         if answers is None:
-            design = design_for(self.subject, design)
+            design = question_for(self.subject, design)
             answers = broken_data(design) or self.subject.answer(design, self.names)
         if failure := answers.failure:
             ruling = self._ruling(design, answers, failure.replicate)
+            lenient = replace(ruling, case=replace(ruling.case, must_answer=False))
+            if not batch.random and failure.mishap is Mishap.RAISED and not lenient.crash:
+                reason = f"this data has no single right answer, and the subject {failure.message}"
+                return Stop(Status.SKIP, reason)
             return batch.failed(self.subject, failure, of_ruling(ruling, self.subject), design)
         returned = {name: answers.values[name] for name in self.names if name in answers.values}
         obstacles = _beyond_referee(design, returned)
@@ -64,6 +68,8 @@ class Refereed:
                 batch, design, replace(answers, values={**basis, **values}), judgement.replicate
             )
         comparisons, remarks = self._hear_witness(referee, values)
+        if answers.unread:
+            remarks += (unread_remark(answers.unread),)
         digits = {name: found for name, found in judgement.digits.items() if name in values}
         return Agreement(
             digits, frozenset(returned), judgement.undecided, comparisons, obstacles, remarks

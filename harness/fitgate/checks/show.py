@@ -24,7 +24,9 @@ class Shown(Claim):
     def of(cls, expression: Expression, study: Study, drafted: Drafted) -> "Shown":
         measure = Measure.of(expression, drafted.vocabulary)
         label = Label(study.name, "show", f"show {expression}", drafted.cell.values)
-        looks = (study.count(REPLICATES) if measure.random else 1,)
+        looks = (
+            study.count(min(REPLICATES, study.scenario.max_replicates)) if measure.random else 1,
+        )
         return cls(
             label, (Watch(drafted.cell, measure),), looks, measure, study.scenario.error_rate
         )

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fitgate.checks.check import Check, Claim, Outcome, Watch
+from fitgate.checks.check import Check, Claim, Outcome, Skipped, Watch
 from fitgate.checks.intervals import Estimate, estimate
-from fitgate.checks.measure import Measure, cell_value
+from fitgate.checks.measure import Measure, cell_value, require_subject_matter
 from fitgate.checks.sample import Sample
 from fitgate.checks.verdict import Allowed, spelled
 from fitgate.scenario.study import Drafted, Study
@@ -51,6 +51,7 @@ class Trend(Check):
             )
         with at_key("trend"):
             measure = Measure.of(self.trend, drafted.vocabulary)
+            require_subject_matter(self.trend, drafted.vocabulary)
         others = {key: value for key, value in point.values.items() if key != self.over}
         label = self.label(study, self.trend, others, f"over {self.over} is {self.direction}")
         stage = _Stage(point.values[self.over], measure, self._allowed(drafted))
@@ -64,6 +65,8 @@ class Trend(Check):
             assert isinstance(claim, _Moves)
             key = cell_label(dict(sorted(claim.label.cell.items())))
             lines[key] = lines[key].then(claim) if key in lines else claim
+        if self.over in study.overrides:
+            return [Skipped.by_override(line.label, self.over) for line in lines.values()]
         for key, line in lines.items():
             if len(line.stages) < 2:
                 place = f" where {key}" if key else ""

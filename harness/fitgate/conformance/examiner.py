@@ -37,6 +37,8 @@ class Examiner:
     def __init__(self, subject: Subject, options: Options) -> None:
         self.caller = Caller(subject)
         self.notes: list[str] = []
+        self.returned: dict[str, None] = {}
+        self.unread: dict[str, None] = {}
         self._abilities = subject.abilities
         self._findings = Findings(self.caller)
         self._options = options
@@ -86,6 +88,8 @@ class Examiner:
     def _put(self, case: Case) -> Ruling:
         ruling = self.caller.put(case)
         self._require_shape(ruling)
+        self.returned |= dict.fromkeys(ruling.answers.values)
+        self.unread |= dict.fromkeys(ruling.answers.unread)
         return ruling if self._findings.is_news(INPUTS) else ruling.ignoring_inputs()
 
     def _require_shape(self, first: Ruling | None) -> None:

@@ -28,9 +28,11 @@ def drops_rows(ask: Ask, ruling: Ruling) -> bool:
     long = design.n > _LONG
     rows = np.unique(np.linspace(0, design.n - 1, 3 if long else _FEW_ROWS).astype(int))
     rows = np.union1d(rows, [1, design.n - 2])
-    ignored = [row for row in rows if _is_deaf(ask(_moved(design, row)), wrong)]
-    if ignored or design.n < len(design.terms) + 3:
-        return 0 < len(ignored) < len(rows)
+    moved = [ask(_moved(design, row)) for row in rows]
+    if any(_is_deaf(each, wrong) for each in moved):
+        return any(_value(each, wrong) != wrong.got and not _is_deaf(each, wrong) for each in moved)
+    if design.n < len(design.terms) + 3:
+        return False
     return any(ask(_harmless(design, row)).is_right_about(wrong.name) for row in (0, design.n - 1))
 
 

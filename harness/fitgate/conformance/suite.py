@@ -16,7 +16,7 @@ from fitgate.runner.selection import Selection
 from fitgate.scenario.options import Options
 from fitgate.subjects.registry import make_subject
 from fitgate.subjects.shape import require_loadable
-from fitgate.subjects.subject import OPTIONS, Ability, Kind, Subject
+from fitgate.subjects.subject import OPTIONS, Ability, Kind, Subject, unread_remark
 from fitgate_base.errors import InputError, unknown
 from fitgate_reports.report import Report
 from fitgate_reports.results import CheckResult, Figure, Status, Table
@@ -86,7 +86,12 @@ class Suite:
                 lost_in_a_row = (lost_in_a_row + 1) * (examiner.caller.losses > losses)
             self._results.append(result)
 
-    def _not_probed(self) -> Iterator[str]:
+    def _scope(self, examiner: Examiner) -> Iterator[str]:
+        """What a pass does and does not vouch for."""
+        if self._subject.kind is Kind.OLS and examiner.returned:
+            yield f"judged: {', '.join(examiner.returned)}"
+        if examiner.unread:
+            yield unread_remark(list(examiner.unread))
         if options := [ability for ability in Ability if ability in self._lacking & OPTIONS]:
             yield f"not probed, as the subject has no such parameters: {', '.join(options)}"
         if Ability.ARRAYS in self._lacking:
@@ -100,7 +105,7 @@ class Suite:
             title=f"{self._subject.label} as {self._subject.kind}, level {self._level}",
             suites=tuple(dict.fromkeys(check_id.partition("/")[0] for check_id in self.ids)),
             environment=environment(),
-            notes=(*self._not_probed(), *examiner.notes),
+            notes=(*self._scope(examiner), *examiner.notes),
             deselected=tuple(check_id for check_id in self.ids if check_id not in self._selection),
             seconds=time.perf_counter() - began,
         )

@@ -39,6 +39,8 @@ class Layout:
     params: Mapping[str, float]
     observed: bool
     """The data is real even if it has no file, so a bad value is an error."""
+    shared: tuple[str, ...] = ()
+    """Other models' columns. A row that lacks one is left out here too, to keep them comparable."""
 
     @property
     def response(self) -> str:
@@ -53,7 +55,7 @@ class Layout:
         return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
 
     def design(self, block: Block, *, cov: Cov = Cov.CLASSICAL, k: int | None = None) -> Design:
-        rows = self._rows(block, self._training_names).require_some()
+        rows = self._rows(block, self.training_names).require_some()
         y = rows.numbers(self.outcome)
         groups = None
         if self.groups is not None:
@@ -75,11 +77,7 @@ class Layout:
 
     def kept(self, block: Block) -> Flags:
         """Which training rows reach the design."""
-        return complete_rows(block, self._training_names)
-
-    def dropped(self, block: Block) -> int:
-        """How many training rows are left out for a missing value."""
-        return int(np.count_nonzero(~self.kept(block)))
+        return complete_rows(block, self.training_names)
 
     def encode(self, block: Block) -> tuple[Floats, Flags]:
         """X for the new rows that have every predictor, and which rows those are."""
@@ -94,9 +92,9 @@ class Layout:
         return ColumnRequest(names, numbers, self.label_names, everything=not names)
 
     @cached_property
-    def _training_names(self) -> tuple[str, ...]:
+    def training_names(self) -> tuple[str, ...]:
         extras = (name for name in (self.weights, self.groups) if name is not None)
-        return tuple(dict.fromkeys((*self.outcome_names, *self.input_names, *extras)))
+        return tuple(dict.fromkeys((*self.outcome_names, *self.input_names, *extras, *self.shared)))
 
     @cached_property
     def _factors(self) -> tuple[Factor, ...]:
@@ -107,7 +105,9 @@ class Layout:
 
     def _test_arrays(self, test: Block) -> tuple[Floats, Floats | None]:
         scored = all(name in test.columns for name in self.outcome_names)
-        rows = self._rows(test, (*self.outcome_names * scored, *self.input_names)).require_some()
+        shared = (name for name in self.shared if name in test.columns)
+        names = (*self.outcome_names * scored, *self.input_names, *shared)
+        rows = self._rows(test, names).require_some()
         return self._matrix(rows), rows.numbers(self.outcome) if scored else None
 
     def _weights(self, rows: Rows, name: str) -> Floats:

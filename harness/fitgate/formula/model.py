@@ -70,6 +70,7 @@ class Formula:
         params: Mapping[str, float] | None = None,
         level_order: Mapping[str, Sequence[Level]] | None = None,
         observed: bool = False,
+        shared: tuple[str, ...] = (),
     ) -> Layout:
         """Settle the terms and the category levels on `block`.
 
@@ -87,7 +88,7 @@ class Formula:
         factors = _factors_in(terms)
         outcome_names = tuple(name for name in self.outcome.variables if name in block.columns)
         input_names = tuple(name for name in _variables(factors) if name in block.columns)
-        rows = Rows(block, (*outcome_names, *input_names, *extras), used_params, observed)
+        rows = Rows(block, (*outcome_names, *input_names, *extras, *shared), used_params, observed)
         rows.require_some().numbers(self.outcome)
         levels = _levels(factors, rows, level_order or {})
         layout = Layout(
@@ -102,6 +103,7 @@ class Formula:
             groups=groups,
             params=used_params,
             observed=observed,
+            shared=shared,
         )
         _check_terms(layout.terms)
         return layout

@@ -18,7 +18,7 @@ class Cause(StrEnum):
     REGULARISATION = "regularisation", "Remove the ridge, or the epsilon in a denominator."
     DEGREES_OF_FREEDOM = (
         "degrees-of-freedom",
-        "Check each divisor: n for RMSE, and n minus the coefficients for inference.",
+        "Check each divisor: n, n − 1 and the residual degrees of freedom are mixed up.",
     )
     WRONG_DISTRIBUTION = "wrong-distribution", "Use t and F on the residual degrees of freedom."
     ONE_SIDED = "one-sided", "Count both tails."

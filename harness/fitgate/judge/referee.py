@@ -81,7 +81,8 @@ class Referee:
     def is_ill_posed(self, name: str) -> bool:
         """For one replicate: rounding the inputs could change `name` beyond recognition."""
         with np.errstate(all="ignore"):
-            return not (self._sensitivity(name) <= self.tolerance.ceiling * self.size(name)).all()
+            reach, size = self.sensitivity(name), self.size(name)
+            return not (np.isfinite(reach) & (reach <= self.tolerance.ceiling * size)).all()
 
     def look_closer(self, values: Values, doubtful: list[str]) -> Judgement:
         """Judge those values of one replicate that are not plainly right."""
@@ -139,7 +140,7 @@ class Referee:
         off = ~self._close(name, got, right) & ~undefined
         if not off.any():
             return nonsense, off
-        reach, size = self._sensitivity(name), self.size(name)
+        reach, size = self.sensitivity(name), self.size(name)
         vague = ~(reach <= self.tolerance.ceiling * size) | np.isinf(size)
         # Once rounding could do as much as the value's own size, no answer is provably wrong.
         hopeless = vague & (~(reach < size) | ~np.isfinite(got))
@@ -148,7 +149,7 @@ class Referee:
         within = np.abs(got - right) <= reach
         return nonsense | (off & ~within & ~hopeless), off & vague
 
-    def _sensitivity(self, name: str) -> Floats:
+    def sensitivity(self, name: str) -> Floats:
         """What moving each input by a few units in the last place could do, with a margin."""
         if self.design.k is not None:
             # The neighbours stay who they are, so only the rounding of their mean is left.

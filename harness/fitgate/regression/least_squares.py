@@ -1,5 +1,7 @@
 """Every quantity of a least-squares fit to a block of replicates, computed when asked for."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from fitgate.design import Design
@@ -20,11 +22,13 @@ class LeastSquares:
     """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
 
     @np.errstate(all="ignore")
-    def __init__(self, design: Design, imposed: Floats | None = None) -> None:
-        """With `imposed` coefficients, the quantities describe those in place of the best ones."""
+    def __init__(self, design: Design, imposed: Mapping[str, Floats] | None = None) -> None:
+        """With `imposed` coef, and perhaps se, the quantities describe those in place of ours."""
         self._model = Model(design)
         if imposed is not None:
-            self._model.impose(imposed)
+            self._model.impose(imposed["coef"])
+            if "se" in imposed:
+                self._model.assume(inference.standard_errors, imposed["se"])
         self._size = design.size
         self.errors: dict[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}

@@ -58,6 +58,10 @@ class Model:
         self.solution.unexplained = np.vecdot(self.weighted_residuals, self.weighted_residuals)
         self.solution.explained = best.explained + (best.unexplained - self.solution.unexplained)
 
+    def assume(self, formula: "Callable[[Model], Floats]", value: Floats) -> None:
+        """Take `value`, in the coefficients' units, for a shared formula's."""
+        self._shared[formula] = value / self.in_coefficient_units(np.ones(value.shape))
+
     def once(self, formula: "Callable[[Model], T]") -> T:
         """The value of a formula that several quantities share."""
         if formula not in self._shared:

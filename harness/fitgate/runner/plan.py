@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fitgate.checks.check import Check, Claim
+from fitgate.checks.check import Check, Claim, Skipped
 from fitgate.checks.registry import parse_check
 from fitgate.checks.show import Shown
 from fitgate.scenario.document import Document, read_document
 from fitgate.scenario.options import Options
 from fitgate.scenario.study import Study
-from fitgate.scenario.sweep import settable
+from fitgate.scenario.sweep import idle_params, settable
 from fitgate.scenario.vocabulary import DATA_NAMES
 from fitgate.subjects.registry import make_subject
 from fitgate.subjects.shape import require_loadable
@@ -37,6 +38,14 @@ class Plan:
     def checks(self) -> list[Claim]:
         return [claim for claim in self.claims if not isinstance(claim, Shown)]
 
+    def uses_offered(self, claim: Claim) -> bool:
+        """Whether the claim is about the subject that the run was given."""
+        return not self._offered.isdisjoint(claim.subjects)
+
+    @cached_property
+    def _offered(self) -> set[Subject]:
+        return set().union(*(study.taken_over for study in self.studies))
+
 
 def make_plan(sources: Sequence[Source], options: Options) -> Plan:
     if not sources:
@@ -56,8 +65,7 @@ def make_plan(sources: Sequence[Source], options: Options) -> Plan:
 
 
 def require_subject_used(plan: Plan, claims: Iterable[Claim], options: Options) -> None:
-    offered: set[Subject] = set().union(*(study.taken_over for study in plan.studies))
-    if options.subject is not None and not any(offered & set(c.subjects) for c in claims):
+    if options.subject is not None and not any(map(plan.uses_offered, claims)):
         raise InputError(
             f"no check uses --subject (as {options.kind or Kind.OLS}): it stands in only for a "
             "model of its kind that names no subject, and a check must need what it returns"
@@ -117,9 +125,11 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
     for index, written in enumerate(scenario.checks):
         with blame("checks", index):
             checks.append(parse_check(written))
-            chosen.append({id(point) for point in checks[-1].chosen(study.points)})
+            chosen.append({id(point) for point in checks[-1].chosen(study)})
     with blame():
-        _require_work(study, sum(map(len, chosen)))
+        _require_work(study, sum(len(points) or 1 for points in chosen))
+    for name in idle_params(scenario, study.points):
+        notes.append(f"{study.name}: {name} is swept, but nothing uses it, so its cells are alike")
     needs_data = scenario.data or scenario.show or any(check.needs_data for check in checks)
     columns = _columns_named([*scenario.show, *(e for c in checks for e in c.expressions)])
     by_check: list[list[Claim]] = [[] for _ in checks]
@@ -137,6 +147,10 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
     for index, check in enumerate(checks):
         with blame("checks", index):
             by_check[index] = check.gather(study, by_check[index])
+            if not chosen[index]:
+                key = next(key for key in check.where if key in study.overrides)
+                label = check.label(study, scenario.checks[index][check.kind], check.where)
+                by_check[index] = [Skipped.by_override(label, key)]
     _tell_apart(study, by_check)
     return [*(claim for claims in by_check for claim in claims), *shown]
 

@@ -14,7 +14,7 @@ from fitgate.runner.progress import Interrupted, Progress, silent
 from fitgate.runner.selection import Selection
 from fitgate.scenario.options import Options
 from fitgate_reports.report import Report
-from fitgate_reports.results import CheckResult, Figure, Table
+from fitgate_reports.results import CheckResult, Figure, Status, Table
 
 
 def select(plan: Plan, selection: Selection, options: Options) -> list[Claim]:
@@ -72,6 +72,12 @@ def _report(plan: Plan, engine: Engine, began: float) -> Report:
             else:
                 checks.append(found)
     chosen = set(engine.claims)
+    about_subject = [found[0] for claim, found in engine.outcomes if plan.uses_offered(claim)]
+    statuses = {
+        found.status
+        for found in about_subject
+        if isinstance(found, CheckResult) and found.kind != "show"
+    }
     names = tuple(dict.fromkeys(study.name for study in plan.studies))
     seeds = {study.name: study.seed for study in plan.studies}
     return Report(
@@ -84,6 +90,7 @@ def _report(plan: Plan, engine: Engine, began: float) -> Report:
         notes=tuple(dict.fromkeys(plan.notes)),
         deselected=tuple(claim.label.id for claim in plan.checks if claim not in chosen),
         complete=len(engine.outcomes) == len(chosen),
+        beside_the_point=statuses == {Status.SKIP},
         seconds=time.perf_counter() - began,
     )
 

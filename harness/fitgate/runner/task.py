@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fitgate.checks.batch import Batch
 from fitgate.checks.check import Observer
 from fitgate.checks.tally import Stop, Tally
+from fitgate.design import Design
 from fitgate.scenario.cell import Cell
 from fitgate.scenario.looks import look_after
 from fitgate_base.errors import InputError

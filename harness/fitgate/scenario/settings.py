@@ -75,7 +75,7 @@ class Scenario(Settings):
 
     name: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
     """The first part of every check's id. Default: the file's stem."""
-    description: str = ""
+    description: str | None = None
     """For readers of the file."""
     seed: Annotated[Count, Field(ge=0)] = 0
     """Fixes every random draw."""

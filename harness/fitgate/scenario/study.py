@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from fitgate.design import Cov
+from fitgate.design import Cov, Design
 from fitgate.formula import Formula, Layout
 from fitgate.scenario import sweep
 from fitgate.scenario.cell import Cell, CellModel
@@ -14,7 +14,7 @@ from fitgate.scenario.looks import looks_up_to
 from fitgate.scenario.options import Options
 from fitgate.scenario.settings import Model, Scenario
 from fitgate.scenario.vocabulary import RESERVED, Vocabulary
-from fitgate.subjects.registry import make_subject
+from fitgate.subjects.registry import BUILT_IN, make_subject
 from fitgate.subjects.shape import require_loadable
 from fitgate.subjects.subject import Kind, Subject
 from fitgate_base.errors import InputError, Key, at_key, unknown
@@ -41,7 +41,8 @@ class Study:
             self.scenario = scenario = Scenario.parse(document.content)
             given = options.overrides.items()
             self.overrides = {key: value for key, value in given if sweep.can_set(scenario, key)}
-            self.points = sweep.points(scenario, self.overrides)
+            self.written_points = sweep.points(scenario)
+            self.points = sweep.overridden(self.written_points, self.overrides)
             self._require_free_names()
         stem = document.path.stem.removesuffix(".fitgate") if document.path else "scenario"
         self.name = scenario.name or stem
@@ -60,7 +61,7 @@ class Study:
 
     def count(self, usual: int) -> int:
         """How many replicates a check draws if it needs no interval to narrow."""
-        return self.scenario.replicates or min(usual, self.scenario.max_replicates)
+        return self.scenario.replicates or usual
 
     def generator(self, point: sweep.Point, request: ColumnRequest) -> tuple[Generator, Block]:
         try:
@@ -76,21 +77,38 @@ class Study:
         """`columns` are read from a file, if it has them, besides those that the models use."""
         params = self.params(point)
         generator, block = self.generator(point, self.request(columns))
-        models = {}
-        for name, model in self.scenario.named_models.items():
-            with self.document.blame(*self._key(name)):
-                if formula := self._formula(name) or self._default_formula(name, generator):
-                    models[name] = self._model(name, model, formula, block, params)
+        models = self._models(generator, block, params, ())
+        if len(models) > 1:
+            used = (name for model in models.values() for name in model.layout.training_names)
+            models = self._models(generator, block, params, tuple(dict.fromkeys(used)))
         designs, notes = {}, []
         for name, bound in models.items():
             with self.document.blame(*self._key(name)):
                 designs[name] = design = bound.design(block.take(0, min(block.size, 2)))
                 if design.k and design.k > design.n:
                     raise InputError(f"k is {design.k}, but there are {design.n} rows", key=("k",))
-            notes += self._dropped(name, bound.layout, block, generator)
+            notes += self._dropped(designs[name], block, generator)
+        if len(responses := dict.fromkeys(design.response for design in designs.values())) > 1:
+            listed = " and ".join(responses)
+            notes.append(
+                f"{self.name}: errors and R² of {listed} cannot be compared with each other"
+            )
         constants = {**point.values, **params, **({} if "n" in params else {"n": block.n})}
-        vocabulary = Vocabulary(designs, block, constants, generator.random, generator.continuous)
+        smooth = generator.smooth and all(m.subject.label in BUILT_IN for m in models.values())
+        vocabulary = Vocabulary(
+            designs, block, constants, generator.random, smooth, bool(point.values)
+        )
         return Drafted(Cell(point.values, generator, models, constants), vocabulary, tuple(notes))
+
+    def settings_of(self, point: sweep.Point) -> dict[str, Any]:
+        """The swept keys, with the scenario's own value for any that this cell leaves alone."""
+        return {**self._unswept, **point.values}
+
+    @cached_property
+    def _unswept(self) -> dict[str, Any]:
+        keys = {key for point in self.points for key in point.values}
+        written = {**(self.scenario.data or {}), **self.scenario.params}
+        return {key: value for key, value in written.items() if key in keys}
 
     def params(self, point: sweep.Point) -> dict[str, Any]:
         try:
@@ -158,14 +176,30 @@ class Study:
         self.taken_over.add(subject)
         return subject
 
+    def _models(
+        self, generator: Generator, block: Block, params: Mapping[str, Any], shared: tuple[str, ...]
+    ) -> dict[str, CellModel]:
+        models = {}
+        for name, model in self.scenario.named_models.items():
+            with self.document.blame(*self._key(name)):
+                if formula := self._formula(name) or self._default_formula(name, generator):
+                    groups = self._groups(model)
+                    if groups and not model.groups and groups not in block.columns:
+                        raise InputError("cov: cluster needs groups, a column", key=("cov",))
+                    with at_key("formula"):
+                        layout = formula.bind(
+                            block,
+                            weights=model.weights,
+                            groups=groups,
+                            params=params,
+                            shared=shared,
+                        )
+                    models[name] = self._model(name, model, layout, params)
+        return models
+
     def _model(
-        self, name: str, model: Model, formula: Formula, block: Block, params: Mapping[str, Any]
+        self, name: str, model: Model, layout: Layout, params: Mapping[str, Any]
     ) -> CellModel:
-        groups = self._groups(model)
-        if groups and not model.groups and groups not in block.columns:
-            raise InputError("cov: cluster needs groups, the column of clusters", key=("cov",))
-        with at_key("formula"):
-            layout = formula.bind(block, weights=model.weights, groups=groups, params=params)
         k = params.get(model.k) if isinstance(model.k, str) else model.k
         if model.k is not None and k is None:
             raise InputError(f"k: {unknown('param', model.k, params)}", key=("k",))
@@ -173,7 +207,7 @@ class Study:
             raise InputError(
                 f"k must be a whole number from 1, with a predictor; got {k}", key=("k",)
             )
-        cov = model.cov or (Cov.CLUSTER if groups else Cov.CLASSICAL)
+        cov = model.cov or (Cov.CLUSTER if layout.groups else Cov.CLASSICAL)
         return CellModel(self._subject(name, params, layout), layout, cov, k and int(k))
 
     @staticmethod
@@ -192,13 +226,12 @@ class Study:
             raise InputError(f"a model of {generator.name} data needs a formula")
         return None
 
-    def _dropped(self, name: str, layout: Layout, block: Block, generator: Generator) -> list[str]:
-        counts = {"row": layout.dropped(block) + generator.rows_left_out}
-        if block.test and block.test.origin:
-            counts["test row"] = block.test.n - layout.design(block).X_test.shape[1]  # type: ignore[union-attr]
-        whose = f"{self.name} ({name})" if name else self.name
+    def _dropped(self, design: Design, block: Block, generator: Generator) -> list[str]:
+        counts = {"row": block.n - design.n + generator.rows_left_out}
+        if block.test and design.X_test is not None:
+            counts["test row"] = block.test.n - design.X_test.shape[1]
         reason = "left out for a missing value"
-        return [f"{whose}: {counted(n, noun)} {reason}" for noun, n in counts.items() if n]
+        return [f"{self.name}: {counted(n, noun)} {reason}" for noun, n in counts.items() if n]
 
     def _key(self, model: str) -> Key:
         return ("models", model) if model else ("model",)

@@ -1,6 +1,7 @@
 """The cells of a sweep, and the settings that each one has."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -37,21 +38,45 @@ def can_set(scenario: Scenario, key: str) -> bool:
     return key in scenario.params or key.partition(".")[0] in settable(scenario)
 
 
-def points(scenario: Scenario, overrides: Mapping[str, Any]) -> list[Point]:
-    """A swept key that `overrides` names takes that one value."""
+def points(scenario: Scenario) -> list[Point]:
     found: dict[str, Point] = {}
-    seen: set[str] = set()
     for point in _written_points(scenario.sweep):
         for key, source in point.sources.items():
             if not can_set(scenario, key):
                 raise InputError(unknown("key to sweep", key, settable(scenario)), key=source)
-        if (label := cell_label(point.values)) in seen:
+        if found.setdefault(label := cell_label(point.values), point) is not point:
             last = list(point.sources.values())[-1] if point.sources else ("sweep",)
             raise InputError(f"the sweep has the cell [{label}] twice", key=last)
-        seen.add(label)
+    return list(found.values())
+
+
+def overridden(written: list[Point], overrides: Mapping[str, Any]) -> list[Point]:
+    """A swept key that `overrides` names takes that one value."""
+    found: dict[str, Point] = {}
+    for point in written:
         values = {key: overrides.get(key, value) for key, value in point.values.items()}
         found.setdefault(cell_label(values), Point(values, point.sources))
     return list(found.values())
+
+
+def idle_params(scenario: Scenario, swept: list[Point]) -> list[str]:
+    """Swept params whose names occur nowhere else, so that their cells are all alike."""
+    if (scenario.data or {}).get("generator") == "python":
+        return []
+    values = [list(point.values.values()) for point in swept]
+    models = [
+        model.model_dump(include={"formula", "args", "k"})
+        for model in scenario.named_models.values()
+    ]
+    words = set(
+        re.findall(r"\w+", repr((scenario.data, models, scenario.checks, scenario.show, values)))
+    )
+    keys = {key for point in swept for key in point.values}
+    return [
+        name
+        for name in scenario.params
+        if name in keys and name.isidentifier() and name not in words
+    ]
 
 
 def apply(scenario: Scenario, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -35,8 +35,10 @@ class Vocabulary:
     """`n`, params and swept keys."""
     varies: bool = True
     """False when `block` is all the data that there will ever be."""
-    continuous: bool = False
-    """No draw can land on the same value twice."""
+    smooth: bool = False
+    """Neither the data nor any subject can hide a rare jump."""
+    swept: bool = False
+    """Other cells may vary where this one does not."""
 
     def settle(self, node: Node) -> Node:
         """The same tree, with each name replaced by its value or by where to find that."""
@@ -48,7 +50,9 @@ class Vocabulary:
             return self._of_fit(first, rest[0], ".".join(rest[1:]))
         if first in FIT_NAMES:
             if len(self.designs) != 1:
-                models = ", ".join(f"{model}.{name}" for model in self.designs)
+                models = ", ".join(
+                    f"{m if m.isidentifier() else f'`{m}`'}.{name}" for m in self.designs
+                )
                 raise InputError(f"say whose {name}: {models}" if models else NO_MODEL)
             return self._of_fit(next(iter(self.designs)), first, ".".join(rest))
         if first in DATA_NAMES:
@@ -60,7 +64,9 @@ class Vocabulary:
             return Constant(value if isinstance(value, str) else float(value))
         if value is not None:
             raise InputError(f"{name} is {value!r:.80}, which is not a number")
-        raise InputError(unknown("name", str(name), self._spellings()))
+        odd = [f"`{model}`.r2" for model in self.designs if model and not model.isidentifier()]
+        hint = f" (such a model's name goes in backticks: {odd[0]})" if odd else ""
+        raise InputError(unknown("name", str(name), self._spellings()) + hint)
 
     def _of_fit(self, model: str, quantity: str, term: str) -> Node:
         design = self.designs[model]
@@ -125,8 +131,7 @@ def require_available(quantity: str, design: Design) -> None:
     """Raise unless a model like `design` has such a quantity at all."""
     if design.k is not None and quantity not in KNN_NAMES:
         raise InputError(f"a nearest-neighbour model has no {quantity}")
-    rows = design.X_test if quantity == "predictions" else design.y_test
-    if QUANTITIES[quantity].needs_test and rows is None:
+    if quantity.startswith("test_") and design.y_test is None:
         raise InputError(
             f"{quantity} needs a test set with the response: give data a test or test_n"
         )

@@ -51,6 +51,8 @@ class Adapter(ABC):
     """One calling convention."""
 
     abilities: frozenset[Ability]
+    origin: tuple[str, str] | None = None
+    """The file and name of the code, which stay the same by whatever path it was imported."""
 
     @abstractmethod
     def ask(self, question: Question, wanted: Collection[str]) -> Mapping[str, Any]:
@@ -79,7 +81,7 @@ class Adapter(ABC):
                 return Answers(sheet.values, describe_error(error, index))
             if manner is not PLAIN:
                 changed = _changed(question, _presented(design, manner))
-        return Answers(sheet.values, changed_inputs=changed)
+        return Answers(sheet.values, changed_inputs=changed, unread=sheet.unread)
 
     def _ask(self, question: Question, wanted: Collection[str], manner: Manner) -> Any:
         if manner.earlier is None:
@@ -108,10 +110,13 @@ class _Sheet:
 
     def __init__(self, design: Design, wanted: Collection[str]) -> None:
         self.values: dict[str, Any] = {}
+        self.unread: tuple[str, ...] = ()
         self._design = design
         self._shapes = {name: self._shape(name) for name in wanted}
 
     def enter(self, index: int, returned: Mapping[str, Any]) -> None:
+        if index == 0:
+            self.unread = tuple(str(name) for name in returned if name not in QUANTITIES)
         for name, shape in self._shapes.items():
             value = returned.get(name)
             if value is None:

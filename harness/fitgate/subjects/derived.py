@@ -10,6 +10,8 @@ from fitgate.subjects.builtin import home_grown, scores_on_test
 from fitgate.subjects.subject import Answers, Kind, Subject
 from fitgate_base.arrays import Floats
 
+_ROWS_PREDICTED = 10
+_FROM_STANDARD_ERRORS = ("t", "p", "ci_low", "ci_high")
 KNN_NAMES = (*METRICS, "nobs", "test_r2", "test_rmse", "test_mae", "predictions")
 
 
@@ -25,6 +27,14 @@ def design_for(subject: Subject, design: Design) -> Design:
     return Design(design.X[:1, :, :0], design.y, (), design.response, predicted=fitted)
 
 
+def question_for(subject: Subject, design: Design) -> Design:
+    """`design_for`, with some training rows to predict if there are no test rows."""
+    design = design_for(subject, design)
+    if design.predicted is not None or design.X_test is not None:
+        return design
+    return replace(design, X_test=design.X[:, :_ROWS_PREDICTED])
+
+
 def answer_fully(subject: Subject, design: Design, wanted: Collection[str]) -> Answers:
     """The subject's answers, and what follows from them. Never a standard error that it lacks."""
     if subject.kind.is_metric:
@@ -32,14 +42,20 @@ def answer_fully(subject: Subject, design: Design, wanted: Collection[str]) -> A
     if design.k is not None:
         return _from_neighbours(subject, design, wanted)
     needs_test = any(QUANTITIES[name].needs_test for name in wanted)
-    basis = () if subject.vectorised else ("coef", "predictions")[: 1 + needs_test]
-    answers = subject.answer(design, dict.fromkeys((*basis, *wanted)))
-    missing = [n for n in wanted if n not in answers.values and not QUANTITIES[n].inferential]
+    from_se = [name for name in wanted if name in _FROM_STANDARD_ERRORS]
+    basis = ["coef", *["predictions"] * needs_test, *["se"] * bool(from_se)]
+    answers = subject.answer(
+        design, dict.fromkeys(wanted if subject.vectorised else (*basis, *wanted))
+    )
+    derivable = [n for n in wanted if not QUANTITIES[n].inferential] + from_se * (
+        "se" in answers.values
+    )
+    missing = [name for name in derivable if name not in answers.values]
     if not missing or (answers.failure and not answers.failure.replicate):
         return answers
     if "coef" not in answers.values:
         return _from_predictions(subject, design, answers, missing)
-    fit = LeastSquares(design, imposed=answers.values["coef"])
+    fit = LeastSquares(design, imposed=answers.values)
     derived = {name: fit.value(name) for name in missing}
     if "predictions" in answers.values:
         derived |= scores_on_test(design, answers.values["predictions"], missing, metrics.score)

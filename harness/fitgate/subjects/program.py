@@ -45,6 +45,7 @@ class Program(Adapter):
             return read_line({name: _numbers(value) for name, value in reply.items()})
         reply = {name: _numbers(value) for name, value in reply.items()}
         if self._kind is Kind.OLS:
+            reply.pop("error", None)
             return {**read_fit(reply, question, wanted), "predictions": reply.get("predictions")}
         name = self._kind.promise
         if name not in reply and "value" not in reply:

@@ -3,7 +3,9 @@
 import copy
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,20 @@ _CALLS = {Kind.OLS: "f(X, y)", Kind.LINE: "f(xs, ys)", Kind.KNN: "f(X, y, X_new,
 
 def adapt(target: Any, kind: Kind, args: Mapping[str, Any]) -> Adapter:
     """Raises `Malformed` when `target` cannot be a subject of this kind."""
+    adapter = _adapter(target, kind, args)
+    name = getattr(target, "__qualname__", "<")
+    # An instance, a closure or a wrapped function is more than its place in a file.
+    if (
+        "<" not in name
+        and not getattr(target, "__closure__", None)
+        and not inspect.ismethod(target)
+    ):
+        with suppress(TypeError, OSError):
+            adapter.origin = str(Path(inspect.getfile(target)).resolve()), name
+    return adapter
+
+
+def _adapter(target: Any, kind: Kind, args: Mapping[str, Any]) -> Adapter:
     if kind.is_metric and _has_methods(target, "update", "compute"):
         return _Streaming(target, kind, args)
     if not kind.is_metric and _has_methods(target, "fit") and not _needs_data(target, args):

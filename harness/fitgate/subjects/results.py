@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import is_dataclass
 from operator import attrgetter
 from typing import Any
 
@@ -9,6 +10,10 @@ import numpy as np
 
 from fitgate.quantities import QUANTITIES
 from fitgate.subjects.adapter import Malformed, Question, as_numbers
+
+# A function never sees the test rows, so what it calls `predictions` is something else, and
+# textbooks divide `mse` by the residual degrees of freedom.
+_NOT_READ = {"mse", *(name for name, quantity in QUANTITIES.items() if quantity.needs_test)}
 
 _FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
     "coef": attrgetter("params"),
@@ -36,7 +41,7 @@ def read_fit(result: Any, question: Question, wanted: Collection[str]) -> Mappin
     if isinstance(result, Mapping):
         if result.get("coef") is None:
             raise Malformed(f"returned a mapping with no coef; it has {list(result)!r:.120}")
-        return {name: result.get(name) for name in _own(wanted)}
+        return {name: value for name, value in result.items() if name not in _NOT_READ}
     if hasattr(result, "params") and hasattr(result, "bse") and not hasattr(result, "coef"):
         return read_statsmodels(result, wanted)
     if hasattr(result, "coef_") or hasattr(result, "coef"):
@@ -45,6 +50,8 @@ def read_fit(result: Any, question: Question, wanted: Collection[str]) -> Mappin
         raise Malformed("returned a slope and an intercept, not coefficients")
     if isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[0]) == 0:
         return {"coef": np.append(as_numbers(result[0], "coef"), as_numbers(result[1], "coef"))}
+    if isinstance(result, tuple) and sum(np.size(part) > 1 for part in result) > 1:
+        raise Malformed('returned a tuple of arrays; name them, as in {"coef": …, "se": …}')
     return {"coef": as_numbers(result, "coef")}
 
 
@@ -58,7 +65,10 @@ def read_statsmodels(results: Any, wanted: Collection[str]) -> dict[str, Any]:
 
 
 def read_object(fitted: Any, question: Question, wanted: Collection[str]) -> dict[str, Any]:
-    found = {name: _attribute(fitted, name) for name in _own(wanted)}
+    found = {name: _attribute(fitted, name) for name in wanted if name not in _NOT_READ}
+    if hasattr(fitted, "_fields") or is_dataclass(fitted):
+        fields = getattr(fitted, "_fields", None) or fitted.__dataclass_fields__
+        found |= dict.fromkeys(name for name in fields if name not in QUANTITIES)
     if (slopes := _attribute(fitted, "coef_")) is not None:
         slopes = as_numbers(slopes, "coef_").ravel()
         intercept = _attribute(fitted, "intercept_") if question.intercept else None
@@ -82,15 +92,6 @@ def read_line(result: Any) -> Mapping[str, Any]:
     if isinstance(slope, float) and isinstance(intercept, float):
         return {"coef": np.array((intercept, slope))}
     return {"coef": np.append(as_numbers(intercept, "intercept"), as_numbers(slope, "slope"))}
-
-
-def _own(wanted: Collection[str]) -> list[str]:
-    """The names that mean the same to everyone.
-
-    A function never sees the test rows, so what it calls `predictions` is something else, and
-    textbooks divide `mse` by the residual degrees of freedom.
-    """
-    return [name for name in wanted if not QUANTITIES[name].needs_test and name != "mse"]
 
 
 def _attribute(owner: Any, name: str) -> Any:

@@ -1,7 +1,7 @@
 """What a subject is, and what it answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any
@@ -91,6 +91,8 @@ class Answers:
     derived: frozenset[str] = frozenset()
     """Names in `values` that the subject did not itself return."""
     changed_inputs: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    """Names that the subject returned and that mean nothing to us: perhaps misspelt."""
 
     def replicate(self, index: int) -> "Answers":
         failure = self.failure if self.failure and self.failure.replicate == index else None
@@ -136,6 +138,11 @@ class Subject(ABC):
         if not design.intercept and Ability.INTERCEPT not in self.abilities:
             return f"{self.label} has no parameter named intercept"
         return None
+
+
+def unread_remark(names: Sequence[str]) -> str:
+    listed = ", ".join(names[:8]) + ", …" * (len(names) > 8)
+    return f"not judged, since fitgate goes by the names se, t, p, ci_low, r2 and so on: {listed}"
 
 
 def knows_cov(abilities: Collection[Ability], cov: Cov) -> bool:

@@ -44,9 +44,9 @@ class UserSubject(Subject):
             last = lost.output.rpartition("\n")[2]
             raise InputError(f"while loading, {self.label} {lost.reason}. {last}".strip()) from None
 
-    @property
+    @cached_property
     def identity(self) -> object:
-        return self.source, self.args
+        return self._call(_origin) or self.source, self.args
 
     def answer(self, design: Design, wanted: Collection[str], manner: Manner = PLAIN) -> Answers:
         try:
@@ -89,6 +89,10 @@ def _adapter(subject: UserSubject) -> Adapter:
 
 def _abilities(subject: UserSubject) -> frozenset[Ability]:
     return _adapter(subject).abilities
+
+
+def _origin(subject: UserSubject) -> object:
+    return _adapter(subject).origin
 
 
 def _answer(
