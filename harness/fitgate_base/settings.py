@@ -88,6 +88,8 @@ def _translate(detail: ErrorDetails, raw: object) -> InputError:
     wanted = detail["msg"].removeprefix("Input ")
     if detail["type"] in ("model_type", "dict_type"):
         wanted = "should be a mapping of keys to values"
+    elif detail["type"] == "too_long":
+        return InputError(f"{prefix}at most {detail['ctx']['max_length']:,} are allowed", key=key)
     elif detail["type"] == "tuple_type":
         wanted = "should be a list"
     given = "nothing" if detail["input"] is None else repr(detail["input"])[:80]

@@ -151,3 +151,16 @@ def test_each_law_catches_code_that_breaks_it(law, project):
     report.write("out")
     (saved,) = Path("out/counterexamples").iterdir()
     assert replay(saved, "fitgate").verdict == "pass"
+
+
+def test_only_a_subject_that_reports_inference_may_refuse_a_perfect_fit():
+    def refusing(names):
+        def fit(X, y):
+            found = fitgate.ols(X, y)
+            if found.r2 == 1:
+                raise ZeroDivisionError
+            return {name: getattr(found, name) for name in names}
+
+        return fitgate.check(fit, level="basic").verdict
+
+    assert (refusing(["coef", "t"]), refusing(["coef"])) == ("pass", "fail")

@@ -52,6 +52,9 @@ DESIGNS = {
     "fixed predictors": moved(block(), lambda X: X[:1]),
     "fixed timestamps": moved(block(), lambda X: 1.7e9 + 60 * X[:1]),
     "sorted groups": replace(block(), groups=np.arange(30)[None] // 4 * 2),
+    "sorted groups in several runs": replace(
+        block(9000, 1, 1), groups=np.arange(9000)[None] // 700
+    ),
     "weights": block(weights=weights(-1, 1)),
     "zero weights": block(weights=weights(-1, 1) * (np.arange(30) % 4 > 0)),
     "uneven weights": block(weights=weights(-7, 7)),
@@ -136,3 +139,22 @@ def test_values_do_not_depend_on_threads():
             values.append(list(map(LeastSquares(design).value, QUANTITIES)))
     for one, two in zip(*values, strict=True):
         assert_array_equal(one, two)
+
+
+@pytest.mark.parametrize("n", [30, 20_000])
+def test_a_weighted_row_of_great_leverage_late_in_the_data(n):
+    design = block(n=n, p=2, size=1, cov=Cov.HC3, weights=np.resize([0.5, 3.0, 7.0], (1, n)))
+    design.X[0, -2, 0] = 1e4 * n
+    assert_allclose(
+        LeastSquares(design).value("se"), ExactLeastSquares(design).value("se"), rtol=1e-8
+    )
+
+
+def test_all_but_dependent_columns_without_an_intercept():
+    design = moved(block(intercept=False), lambda X: X @ [[1, 1, 0], [0, 1e-11, 0], [0, 0, 1]])
+    assert_exact(design, ["coef", "se", "r2"])
+
+
+def test_a_residual_test_with_as_many_terms_as_rows_is_undefined():
+    assert np.isnan(LeastSquares(block(n=6, p=2)).value("white_p")).all()
+    assert np.isfinite(LeastSquares(block(n=7, p=2)).value("white_p")).all()

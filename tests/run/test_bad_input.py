@@ -49,7 +49,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (DATA + "model: {subject: no.py:fit}\n" + CHECK, 2, "no file"),
         (DATA + "checks:\n  - {agrees: all, with: fitgate}", 3, "itself"),
         ("data:\n\tgenerator: linear", 2, "not tabs"),
-        (BOMB, 6, "counting what aliases stand for"),
+        (BOMB, 7, "counting what aliases stand for"),
         ("a: " + "[" * 50 + "]" * 50, 1, "nest at most"),
         ("data: {generator: linear, n: 40000000, coef: [1, 1]}\n" + CHECK, 1, "rows × columns"),
         (

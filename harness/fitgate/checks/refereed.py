@@ -51,8 +51,8 @@ class Refereed:
             answers = broken_data(design) or self.subject.answer(design, self.names)
         if failure := answers.failure:
             ruling = self._ruling(design, answers, failure.replicate)
-            lenient = replace(ruling, case=replace(ruling.case, must_answer=False))
-            if not batch.random and failure.mishap is Mishap.RAISED and not lenient.crash:
+            refused = failure.mishap is Mishap.RAISED and not batch.random
+            if refused and ruling.case.has_no_single_answer:
                 reason = f"this data has no single right answer, and the subject {failure.message}"
                 return Stop(Status.SKIP, reason)
             return batch.failed(self.subject, failure, of_ruling(ruling, self.subject), design)

@@ -9,11 +9,13 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from fitgate.design import Design
+from fitgate.judge.case import Case
 from fitgate.judge.counterexample import counterexample, isolating, preview, save_design
 from fitgate.judge.laws import NAMES, Law, Values
 from fitgate.judge.mismatch import Mismatch
 from fitgate.judge.scales import Scales
 from fitgate.judge.tolerance import Tolerance
+from fitgate.quantities import QUANTITIES
 from fitgate.subjects.derived import answer_fully
 from fitgate.subjects.subject import Answers, Failure, Kind, Mishap, Subject
 from fitgate_reports.results import Counterexample
@@ -71,6 +73,8 @@ class Search:
         for design in designs:
             answers.append(self._ask(design))
             if failure := answers[-1].failure:
+                if _excused(failure, design, answers[0]):
+                    return None
                 self.tried += 1
                 return Breach(self.law, start, amount, designs, failure)
         before, after = ({name: v[0] for name, v in each.values.items()} for each in answers)
@@ -139,6 +143,12 @@ class Search:
                 values = (float(value) for value in (have.flat[at], want.flat[at], size))
                 return Mismatch(name, at if have.ndim else None, *values)
         return None
+
+
+def _excused(failure: Failure, design: Design, first: Answers) -> bool:
+    """A subject that reports inference may refuse a perfect fit, which has none."""
+    infers = any(QUANTITIES[name].inferential for name in first.values)
+    return infers and failure.mishap is Mishap.RAISED and Case(design, NAMES).may_raise
 
 
 def _not_finite(before: Values, expected: Values) -> Failure | None:

@@ -46,12 +46,18 @@ class Case:
 
     @property
     def may_raise(self) -> bool:
-        """The subject was promised no such input, or the data has no single right answer."""
-        design, manner = self.design, self.manner
         if self.must_answer:
             return False
-        if manner.container != "array" or "bool" in (manner.x_dtype, manner.y_dtype):
+        manner = self.manner
+        unpromised = manner.container != "array" or "bool" in (manner.x_dtype, manner.y_dtype)
+        if unpromised or self.has_no_single_answer:
             return True
+        # A perfect fit has no t or F, and working them out may divide by zero.
+        return self.design.is_least_squares and self.referee.right("r2")[0] == 1
+
+    @property
+    def has_no_single_answer(self) -> bool:
+        design = self.design
         if self.complete or self.referee.unanswerable:
             return True
         if design.k is not None:

@@ -84,11 +84,13 @@ def _tail_lost(clue: Clue) -> Iterator[Any]:
     # 1 − CDF is a whole number of the steps between floats just below 1.
     if tiny and abs(wrong.got - wrong.right) < 1e-15 and (wrong.got * 2**53).is_integer():
         yield wrong.got
+    if tiny and wrong.right < wrong.got < 1e-7:
+        yield from (np.finfo(float).eps, 2.2e-16, 10.0 ** round(np.log10(wrong.got)))
 
 
 def _clipped(clue: Clue) -> Iterator[Any]:
     if clue.wrong.name in ("r2", "adj_r2") and clue.wrong.right < 0:
-        yield from (0.0, -1.0, -clue.wrong.right, min(-clue.wrong.right, 1.0))
+        yield from (0.0, -1.0, -10.0, -100.0, -clue.wrong.right, min(-clue.wrong.right, 1.0))
 
 
 def _wrong_count(clue: Clue) -> Iterator[Any]:

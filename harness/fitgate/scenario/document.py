@@ -1,5 +1,6 @@
 """A scenario as plain data, and the line on which each part of it was written."""
 
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from fitgate_base.text_files import read_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
-MAX_VALUES = 300_000
+MAX_VALUES = 1_000_000
 """Counting each alias as all that it stands for."""
 
 _QUOTE_IT = "put the whole expression in quotes"
@@ -62,6 +63,9 @@ def parse_yaml(text: str) -> tuple[Any, dict[Key, int]]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    # YAML's scanner takes seconds to get through a long run of opening brackets.
+    if brackets := re.search(r"(?:[\[{] ?){200}", text):
+        raise _too_deep(text.count("\n", 0, brackets.start()) + 1)
     yaml = YAML(typ="safe", pure=True)
     lines: dict[Key, int] = {}
     try:

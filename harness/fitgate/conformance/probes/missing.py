@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +33,15 @@ def predictor(bench: Bench) -> Iterator[Case]:
             X = design.X.copy()
             X[:, :, -1] = _without(X[:, :, -1], rows)
             yield bench.case(replace(design, X=X), CORE)
+
+
+@family.probe("both")
+def both(bench: Bench) -> Iterator[Case]:
+    """Dropping each column's own gaps leaves equal lengths, and the wrong pairs."""
+    design = _away_from_zero(bench)
+    role = "X" if design.predicted is None else "predicted"
+    gaps: dict[str, Any] = {"y": _without(design.y, [2]), role: _without(design.arrays[role], [8])}
+    yield bench.case(replace(design, **gaps), CORE)
 
 
 def _away_from_zero(bench: Bench) -> Design:

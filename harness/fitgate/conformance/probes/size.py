@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.conformance.bench import CORE, Bench
 from fitgate.conformance.probe import KNN, OLS, Family, Ladder, Level
 from fitgate.judge.case import Case
-from fitgate.subjects.subject import Ability
+from fitgate.subjects.subject import Ability, Kind
 
 family = Family("size", Level.REAL)
 
@@ -29,6 +29,9 @@ def long(bench: Bench, n: int) -> Iterator[Case]:
     yield bench.case(design, CORE if n < 20_000 else tuple(set(CORE) - {"mae"}))
     if Ability.WEIGHTS in bench.abilities and n < 20_000:
         yield bench.case(bench.weighted(design), CORE)
+    if bench.kind is Kind.OLS and n < 20_000:
+        # So weak a fit that its p-values are not zero: t is still not the normal here.
+        yield bench.case(bench.tidy(n, 2, noise=n**0.5 / 4), ("p", "f_p", "ci_low", "coef"))
 
 
 @family.probe(
