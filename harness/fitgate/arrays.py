@@ -146,7 +146,7 @@ def _design(
         response=response if isinstance(response, str) else "y",
         intercept=bool(intercept),
         weights=None if weights is None else weights[None],
-        cov=_cov(cov, clustered=codes is not None),
+        cov=cov_named(cov, clustered=codes is not None),
         groups=None if codes is None else codes[None],
     )
 
@@ -162,7 +162,7 @@ def _weights(values: Any) -> Floats:
     return weights
 
 
-def _cov(name: str, clustered: bool) -> Cov:
+def cov_named(name: str, clustered: bool) -> Cov:
     cov = _COVS.get(str(name).lower())
     if cov is None:
         raise InputError(unknown("cov", name, (known.value for known in Cov)))

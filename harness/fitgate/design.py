@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from fitgate_base.arrays import Floats, Ints
+from fitgate_base.arrays import Floats, Ints, predictor_names
 
 INTERCEPT = "Intercept"
 
@@ -101,8 +101,3 @@ class Design:
         """The same change made to y and to the predictions that are scored against it."""
         predicted = None if self.predicted is None else change(self.predicted)
         return replace(self, y=change(self.y), predicted=predicted)
-
-
-def predictor_names(count: int) -> tuple[str, ...]:
-    """Names for columns that came without any: x, or x1…xp."""
-    return ("x",) if count == 1 else tuple(f"x{j + 1}" for j in range(count))

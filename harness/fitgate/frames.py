@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.arrays import _cov
+from fitgate.arrays import cov_named
 from fitgate.design import Design
 from fitgate.fitted import Fit
 from fitgate.formula import Formula, Layout
@@ -65,7 +65,7 @@ class Analysis:
 
 def analyse(formula: str, data: Any, *, weights: Any, cov: str, groups: Any, test: Any) -> Analysis:
     parsed = Formula.parse(formula)
-    kind_of_errors = _cov(cov, clustered=groups is not None)
+    kind_of_errors = cov_named(cov, clustered=groups is not None)
     request = parsed.request(numbers=_if_name(weights), labels=_if_name(groups))
     block = _load(data, request)
     block, weights = _attach(block, data, "weights", weights)

@@ -8,9 +8,9 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from fitgate.design import Design, predictor_names
+from fitgate.design import Design
 from fitgate.subjects.subject import Kind
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Floats, predictor_names
 
 __all__ = ["line_data", "metric_data", "neighbour_data", "regression_data"]
 

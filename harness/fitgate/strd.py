@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitgate.design import Design, predictor_names
-from fitgate_base.arrays import Floats
+from fitgate.design import Design
+from fitgate_base.arrays import Floats, predictor_names
 from fitgate_base.errors import InputError
 
 CERTIFIED_DIGITS = 15

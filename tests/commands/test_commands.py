@@ -2,6 +2,10 @@
 
 import io
 import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import jsonschema
@@ -160,3 +164,18 @@ def test_help_imports_no_numerical_library(project):
     done = project.python("-X", "importtime", "-m", "fitgate", "--help")
     assert "check" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_a_long_run_in_a_terminal_shows_a_bar(project):
+    pty = pytest.importorskip("pty")
+    project.write("slow.py", "import time\ndef fit(X, y):\n    time.sleep(0.01)\n    return [0, 1]")
+    project.write("s.yaml", "data: {generator: linear, n: 9}\nchecks: [{always: coef.x > 0}]")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "fitgate", "run", "s.yaml", "--subject", "slow.py:fit"]
+    shown = b""
+    with subprocess.Popen(command, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
+        os.close(theirs)
+        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+            while piece := terminal.read(4096):
+                shown += piece
+    assert b"of 1 checks" in shown

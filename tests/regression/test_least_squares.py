@@ -7,10 +7,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_limits
 
-from fitgate.design import Cov, Design, predictor_names
+from fitgate.design import Cov, Design
 from fitgate.exact import ExactLeastSquares
 from fitgate.quantities import QUANTITIES
 from fitgate.regression import LeastSquares
+from fitgate_base.arrays import predictor_names
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fitgate.design import Cov, Design, predictor_names
+from fitgate.design import Cov, Design
 from fitgate.judge.case import Case, Ruling
 from fitgate.judge.scales import Scales
 from fitgate.judge.tolerance import Tolerance
 from fitgate.subjects.manner import Manner
 from fitgate.subjects.subject import Answers, Failure, Mishap
+from fitgate_base.arrays import predictor_names
 
 NAN, INF = np.nan, np.inf
 RAISED = Failure(Mishap.RAISED, 0, "raised")

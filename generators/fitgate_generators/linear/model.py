@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Floats, predictor_names
 from fitgate_base.errors import InputError
 from fitgate_base.functions import KINKS
 from fitgate_base.settings import Number, one_or_many
@@ -74,8 +74,7 @@ class Linear(Generator):
 
     @property
     def predictor_names(self) -> tuple[str, ...]:
-        count = len(self.coef)
-        return ("x",) if count == 1 else tuple(f"x{j + 1}" for j in range(count))
+        return predictor_names(len(self.coef))
 
     @property
     def used_params(self) -> Mapping[str, Any]:

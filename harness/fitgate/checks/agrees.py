@@ -110,11 +110,11 @@ class Agrees(Check):
             return Statsmodels(subject.kind)
         if isinstance(subject, UserSubject) and subject.args:
             with suppress(InputError):
-                other = study.named(self.other, subject.kind, subject.args)
+                other = study.casting.named(self.other, subject.kind, subject.args)
                 if other.identity != subject.identity:
                     return other
         try:
-            return study.named(self.other, subject.kind, {})
+            return study.casting.named(self.other, subject.kind, {})
         except InputError as error:
             raise InputError(str(error), key=("with",)) from None
 

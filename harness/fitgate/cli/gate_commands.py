@@ -9,6 +9,7 @@ import typer
 
 import fitgate
 from fitgate.cli import options
+from fitgate_base.worker import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from fitgate.runner.progress import Progress
@@ -29,7 +30,7 @@ def run(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
-    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
     rtol: options.Rtol = None,
     precision: options.Precision = "float64",
 ) -> None:
@@ -73,7 +74,7 @@ def check(
     baseline: options.Baseline = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
-    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
     rtol: options.Rtol = None,
     precision: options.Precision = "float64",
 ) -> None:

@@ -42,7 +42,7 @@ def generate(
         study = Study(read_document(scenario), given)
         require_overrides_used([study], given)
         point = study.points[0]
-        generator, block = study.generator(point, study.request())
+        generator, block = study.generator(point, study.models.request())
         data = DataSet.of(generator, block, test_rows=test_rows)
     if out is None:
         typer.echo(_as_csv(data).encode(errors="backslashreplace"), nl=False)

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from fitgate_base.errors import InputError
 
 DEFAULT_OUT = Path("fitgate-report")
-DEFAULT_TIMEOUT = 60.0
 
 Paths = Annotated[
     list[Path] | None,

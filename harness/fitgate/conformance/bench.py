@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.design import Cov, Design, predictor_names
+from fitgate.design import Cov, Design
 from fitgate.judge.case import Case
 from fitgate.judge.tolerance import Tolerance
 from fitgate.quantities import QUANTITIES
 from fitgate.subjects.manner import Manner
 from fitgate.subjects.subject import Ability, Kind
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Floats, predictor_names
 from fitgate_generators.linear.predictors import whiten
 
 WITHOUT_INFERENCE = ("coef", "r2", "rmse", "mae", "sse", "predictions")

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fitgate.design import predictor_names
-from fitgate_base.arrays import Floats, Ints
+from fitgate_base.arrays import Floats, Ints, predictor_names
 from fitgate_base.errors import InputError
 
 

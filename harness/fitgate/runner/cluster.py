@@ -45,7 +45,7 @@ class Cluster:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             message = f"cannot reach a Dask scheduler at {self._address}: {error}"
             raise InputError(message) from None
-        self._client = self._resources.enter_context(client)
+        self._resources.enter_context(client)
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:

@@ -44,7 +44,7 @@ class Plan:
 
     @cached_property
     def _offered(self) -> set[Subject]:
-        return set().union(*(study.taken_over for study in self.studies))
+        return set().union(*(study.casting.offered for study in self.studies))
 
 
 def make_plan(sources: Sequence[Source], options: Options) -> Plan:

@@ -7,8 +7,9 @@ import numpy as np
 
 from fitgate.conformance.bench import CORE, Bench
 from fitgate.conformance.probe import OLS, Family, Ladder, Level, decades
-from fitgate.design import Design, predictor_names
+from fitgate.design import Design
 from fitgate.judge.case import Case
+from fitgate_base.arrays import predictor_names
 
 family = Family("collinear", Level.REAL)
 

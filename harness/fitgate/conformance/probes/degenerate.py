@@ -7,8 +7,9 @@ import numpy as np
 
 from fitgate.conformance.bench import CORE, WITHOUT_INFERENCE, Bench, whole_numbers
 from fitgate.conformance.probe import FITS, OLS, WITH_X, Family, Level
-from fitgate.design import Design, predictor_names
+from fitgate.design import Design
 from fitgate.judge.case import Case
+from fitgate_base.arrays import predictor_names
 
 family = Family("degenerate", Level.REAL)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from fitgate.conformance.bench import CORE, Bench, whole_numbers
 from fitgate.conformance.probe import OLS, Family, Ladder, Level, decades
-from fitgate.design import Design, predictor_names
+from fitgate.design import Design
 from fitgate.judge.case import Case
 from fitgate.subjects.subject import Kind
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Floats, predictor_names
 
 family = Family("extreme", Level.EXTREME)
 
