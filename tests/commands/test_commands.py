@@ -175,7 +175,7 @@ def test_a_long_run_in_a_terminal_shows_a_bar(project):
     shown = b""
     with subprocess.Popen(command, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
         os.close(theirs)
-        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
             while piece := terminal.read(4096):
                 shown += piece
     assert b"of 1 checks" in shown

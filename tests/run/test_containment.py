@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -74,6 +75,9 @@ def test_an_interrupted_run_leaves_an_incomplete_report(project, sent):
             time.sleep(0.1)
         time.sleep(1)
         run.send_signal(sent)
+        with suppress(subprocess.TimeoutExpired):
+            run.wait(60)
+        run.kill()
     report = project.report()
     assert (run.returncode, report["verdict"], report["complete"]) == (130, "incomplete", False)
     assert report["counts"]["pass"] == 1

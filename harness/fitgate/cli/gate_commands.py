@@ -150,7 +150,8 @@ def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | No
     from fitgate_reports.terminal import print_report
 
     # A cancelled CI job gets its report, and loses its workers, as after Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     folder.begin(out, keep=baseline)
     try:
         with progress_bar() as progress:
