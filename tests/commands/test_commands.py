@@ -95,7 +95,7 @@ def test_a_saved_failure_replays_until_the_code_is_mended(project, check):
     project.write("mine.py", code + " * 1.1")
     done = project.fitgate("run", "s.yaml", "--subject", "mine.py:fit")
     command = next(line for line in done.stdout.splitlines() if "again:" in line).split()[2:]
-    assert project.fitgate(*command).stdout.startswith("FAIL")
+    assert "FAIL  " in project.fitgate(*command).stdout
     project.write("mine.py", code)
     assert project.fitgate(*command).returncode == 0
     assert project.fitgate(*command, "--subject", STEEP).returncode == 1

@@ -37,10 +37,10 @@ def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
         return chi_square_tail(slopes * f, slopes)
     if root_f > _FAR:
         return float(special.fdtrc(slopes, df, _FAR**2) * (_FAR / root_f) ** df)
+    # Not fdtrc: it has only 11 digits at a million df, and before SciPy 1.17, 12 in far tails.
     if slopes * f < df:
-        # Here fdtrc loses digits as df grows: it has only 11 at a million.
         return float(special.betaincc(slopes / 2, df / 2, slopes * f / (df + slopes * f)))
-    return float(special.fdtrc(slopes, df, f))
+    return float(special.betainc(df / 2, slopes / 2, df / (df + slopes * f)))
 
 
 def chi_square_tail(statistic: float, df: int) -> float:
