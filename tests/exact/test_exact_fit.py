@@ -5,6 +5,7 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 import pytest
 
+import fitgate
 from exact.plain import assert_values, design_of
 from fitgate.design import Design
 from fitgate.exact import Conventions, ExactLeastSquares, beyond_limit, tails
@@ -131,3 +132,10 @@ def test_metrics_broadcast_and_refuse_unequal_lengths():
     np.testing.assert_array_equal(score("r2", truth, predicted), [-149, np.nan])
     with pytest.raises(InputError, match="3 true values but 1 predictions"):
         score("r2", truth, predicted[:, :1])
+
+
+def test_leverage_one_is_found_among_many_terms():
+    rng = np.random.default_rng(4)
+    X, y = rng.normal(size=(40, 25)), rng.normal(size=40)
+    X[:, 0] = X[:, 1] * (np.arange(40) != 3)
+    assert np.isnan(fitgate.exact_ols(X, y, cov="HC3").se).all()

@@ -116,9 +116,7 @@ SCRIPT = """
 @pytest.mark.parametrize(
     "runner", [(), ("-m", "IPython", "--no-banner", "--HistoryManager.enabled=False")]
 )
-def test_a_lambda_works_from_a_script_with_no_main_guard_and_from_a_notebook_kernel(
-    project, runner
-):
+def test_a_lambda_works_from_a_script_with_no_main_guard_and_from_ipython(project, runner):
     script = project.write("script.ipy" if runner else "script.py", SCRIPT)
     done = project.python(*runner, script, env={"IPYTHONDIR": str(project.folder)})
     assert done.stdout.split() == ["verdict", "pass", "verdict", "fail"], done.stderr
