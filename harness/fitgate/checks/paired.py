@@ -51,7 +51,11 @@ class Paired:
             if failure := answers.failure:
                 return batch.failed(subject, failure, self._save(design, failure.replicate), design)
             both.append({name: v for name, v in answers.values.items() if name in self.names})
-        own, theirs = both
+        return self._compare(batch, design, *both)
+
+    def _compare(
+        self, batch: Batch, design: Design, own: Values, theirs: Values
+    ) -> Agreement | Stop:
         errors = {name: self._errors(name, own, theirs, design) for name in own if name in theirs}
         referee, vague = Referee(design, self.tolerance), set()
         for index in range(design.size):

@@ -116,13 +116,9 @@ class _Inquiry:
         if self.case.complete is None:
             return None
         ruling = self.ask(self.case.complete)
-        return (
-            _named(Cause.MISSING_VALUES)
-            if self._is_right(ruling)
-            else diagnose(self.caller, ruling)
-            if ruling.faults
-            else UNKNOWN
-        )
+        if self._is_right(ruling):
+            return _named(Cause.MISSING_VALUES)
+        return diagnose(self.caller, ruling) if ruling.faults else UNKNOWN
 
     def _no_single_answer(self) -> Diagnosis | None:
         if self.fault == FITTED:

@@ -1,5 +1,6 @@
 """Run one probe, or one law, and say what came of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,10 @@ _LAW_EXAMPLES = 15
 _LAW_SHRINK_CALLS = 100
 _PLAIN_DIGITS = 3
 _PLAINEST = "tidy/shapes"
+_REFUSAL = re.compile(
+    r"HC\d|cluster|\bcov(_type)?\b|implemented|support|unknown|one of", re.IGNORECASE
+)
+"""What tells an option that was turned down from an accident on the way to it."""
 
 
 def label(check_id: str) -> Label:
@@ -120,11 +125,7 @@ class Examiner:
             return False
         if not probe.may_decline:
             return probe.level is Level.EXTREME
-        # It is the option that is refused, not the data, if other data is refused too.
-        design = ruling.case.design
-        tidy = self._bench("option", Level.BASIC).tidy(design.n, 2)
-        asked = replace(tidy, cov=design.cov, groups=design.groups)
-        return self.caller.put(replace(ruling.case, design=asked)).crash is not None
+        return bool(_REFUSAL.search(ruling.crash.message))
 
     def _cases(self, probe: Probe) -> Iterator[tuple[float, Case]]:
         ladder, pace = probe.ladder, Pace(self._options.timeout)
