@@ -182,7 +182,8 @@ def _swapped(clue: Clue) -> Iterator[Any]:
         if len(design.predictors) == 1:
             x, y = design.X[0, :, 0], design.y[0]
             yield clue.at_position(clue.right_if(X=y[None, :, None], y=x[None]))
-            yield coef[-1] * x.var() / y.var()
+            x_on_y = coef[-1] * x.var() / y.var()
+            yield from (x_on_y, 1 / x_on_y)
             yield x.mean() - coef[-1] * y.mean()
 
 
