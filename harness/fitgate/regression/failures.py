@@ -9,10 +9,13 @@ from fitgate_base.arrays import Floats
 
 def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]:
     """The reason for each replicate that has none."""
-    sound = np.isfinite(solution.unexplained) & (nobs >= max(len(design.terms), 1))
-    diagonal = solution.whitener.diagonal(axis1=1, axis2=2)
-    if np.count_nonzero(diagonal) < diagonal.size:
-        sound &= diagonal.all(axis=1)
+    finite, diagonal = np.isfinite(solution.unexplained), solution.whitener.diagonal(0, 1, 2)
+    fewest = max(len(design.terms), 1)
+    # count_nonzero is the quickest way to ask this of a few values.
+    all_sound = np.count_nonzero(finite) + np.count_nonzero(diagonal) == finite.size + diagonal.size
+    if all_sound and design.weights is None and design.n >= fewest:
+        return {}
+    sound = finite & (nobs >= fewest) & diagonal.all(axis=1)
     return {
         index: _reason(design.replicate(index), solution.take(np.array([index])))
         for index in (~sound).nonzero()[0].tolist()

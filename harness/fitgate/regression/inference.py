@@ -1,6 +1,6 @@
 """Standard errors, t tests, intervals and the F test."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from types import ModuleType
 
@@ -44,17 +44,25 @@ def t(model: Model) -> Floats:
 
 
 def p(model: Model) -> Floats:
-    return np.asarray(2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(t(model))))
+    return np.asarray(
+        2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.once(t)))
+    )
 
 
 def margin(model: Model) -> Floats:
     """Half the width of the 95% interval."""
     df = degrees_of_freedom(model)
     # The quantile is slow, and df is nearly always the same throughout.
-    distinct, position = np.unique(df, return_inverse=True) if len(df) > 1 else (df, slice(1))
-    return np.asarray(
-        special().stdtrit(distinct, 0.975)[position, None] * model.once(standard_errors)
-    )
+    if len(df) == 1:
+        return _critical_t(df.item()) * model.once(standard_errors)
+    distinct, position = np.unique(df, return_inverse=True)
+    critical = np.array([_critical_t(each) for each in distinct.tolist()])
+    return np.asarray(critical[position, None] * model.once(standard_errors))
+
+
+@lru_cache(maxsize=1024)
+def _critical_t(df: float) -> float:
+    return float(special().stdtrit(df, 0.975))
 
 
 def f(model: Model) -> Floats:
@@ -73,7 +81,7 @@ def f_p(model: Model) -> Floats:
 
 FORMULAS: Formulas = {
     "se": lambda model: model.in_coefficient_units(model.once(standard_errors)),
-    "t": t,
+    "t": lambda model: model.once(t),
     "p": p,
     "ci_low": lambda model: model.in_coefficient_units(model.coef - model.once(margin)),
     "ci_high": lambda model: model.in_coefficient_units(model.coef + model.once(margin)),
