@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from fitgate_base.errors import InputError
+from fitgate_base.errors import InputError, at_key
 from fitgate_base.expression import Expression
 from fitgate_base.functions import CONSTANTS, is_missing
 from fitgate_generators.block import Block
@@ -85,10 +85,8 @@ class File(Computed):
         return self._read("test") if self.test else None
 
     def _read(self, key: str) -> Block:
-        try:
+        with at_key(key):
             return self._context.read(self._context.folder / getattr(self, key), self._request)
-        except InputError as error:
-            raise error.under(key) from None
 
     @property
     def _request(self) -> ColumnRequest:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from fitgate_base.arrays import Floats, predictor_names
-from fitgate_base.errors import InputError
+from fitgate_base.errors import InputError, at_key
 from fitgate_base.functions import KINKS
 from fitgate_base.settings import Number, one_or_many
 from fitgate_generators.block import Block, Truth
@@ -161,11 +161,8 @@ class Linear(Generator):
 
     @cached_property
     def _population(self) -> Population:
-        try:
-            with np.errstate(all="ignore"):
-                return self.predictors.population(len(self.coef))
-        except InputError as error:
-            raise error.under("predictors") from None
+        with at_key("predictors"), np.errstate(all="ignore"):
+            return self.predictors.population(len(self.coef))
 
     @cached_property
     def _fixed_predictors(self) -> Floats:

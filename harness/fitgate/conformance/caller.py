@@ -1,6 +1,7 @@
 """Put cases to a subject, and lose as little time as possible to one that hangs or dies."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -8,6 +9,9 @@ from fitgate.design import Design
 from fitgate.judge.case import Case, Ruling
 from fitgate.subjects.subject import Mishap, Subject
 from fitgate.subjects.user import UserSubject
+
+Ask = Callable[[Design], Ruling]
+"""Puts a failing case again, with other data."""
 
 _PATIENCE_FACTOR = 20
 _LEAST_PATIENCE = 1.0

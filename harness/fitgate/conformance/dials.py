@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitgate.conformance.caller import Ask
 from fitgate.design import Design
 from fitgate.judge.case import Ruling
 from fitgate.judge.causes import Cause
@@ -17,7 +18,6 @@ from fitgate_base.arrays import Floats
 
 Turn = Callable[[float], Design]
 """From the failing data at 0 to the easy data at 1."""
-Ask = Callable[[Design], Ruling]
 Diagnosis = tuple[Cause | None, str]
 
 _BISECTIONS = 11

@@ -1,17 +1,16 @@
 """Evidence on which rows a subject uses: none left out, none grouped, the right neighbours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
+from fitgate.conformance.caller import Ask
 from fitgate.design import Design
 from fitgate.judge.case import Ruling
 from fitgate.judge.mismatch import Mismatch
 from fitgate.judge.referee import Referee
-
-Ask = Callable[[Design], Ruling]
 
 _FEW_ROWS = 12
 _LONG = 20_000

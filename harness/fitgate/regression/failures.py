@@ -34,10 +34,10 @@ def not_finite(name: str, values: Floats) -> str | None:
 
 def _reason(design: Design, solution: Solution) -> str:
     columns = [*zip(design.predictors, design.X[0].T, strict=True), (design.response, design.y[0])]
-    rows, counted = design.n, ""
+    rows, counted = design.rows_counted, ""
     if design.weights is not None:
         columns.append(("weights", design.weights[0]))
-        rows, counted = int(np.count_nonzero(design.weights)), " of positive weight"
+        counted = " of positive weight"
     for name, values in columns:
         if reason := not_finite(name, values):
             return reason

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from fitgate.scenario.settings import Scenario
-from fitgate_base.errors import InputError, Key, unknown
+from fitgate_base.errors import InputError, Key, at_key, unknown
 from fitgate_generators.registry import generator_type
 from fitgate_reports.text import cell_label
 
@@ -28,10 +28,8 @@ def settable(scenario: Scenario) -> list[str]:
     """What a key of `sweep` or `--set` may begin with."""
     if scenario.data is None:
         return list(scenario.params)
-    try:
+    with at_key("data"):
         return [*scenario.params, "generator", *generator_type(scenario.data).model_fields]
-    except InputError as error:
-        raise error.under("data") from None
 
 
 def can_set(scenario: Scenario, key: str) -> bool:

@@ -47,9 +47,9 @@ def answer_fully(subject: Subject, design: Design, wanted: Collection[str]) -> A
     answers = subject.answer(
         design, dict.fromkeys(wanted if subject.vectorised else (*basis, *wanted))
     )
-    derivable = [n for n in wanted if not QUANTITIES[n].inferential] + from_se * (
-        "se" in answers.values
-    )
+    derivable = [name for name in wanted if not QUANTITIES[name].inferential]
+    if "se" in answers.values:
+        derivable += from_se
     missing = [name for name in derivable if name not in answers.values]
     if not missing or (answers.failure and not answers.failure.replicate):
         return answers
