@@ -13,9 +13,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 import fitgate
-from fitgate.judge.causes import Cause
-from fitgate.judge.laws import LAWS
-from fitgate.quantities import QUANTITIES
+from fitgate.core.quantities import QUANTITIES
+from fitgate.oracle.causes import Cause
+from fitgate.oracle.laws import LAWS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

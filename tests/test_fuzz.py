@@ -15,8 +15,8 @@ import pytest
 from ruamel.yaml import YAML
 
 import fitgate
-from fitgate.replay import replay
-from fitgate_reports.terminal import render
+from fitgate.simulation.replay import replay
+from fitgate_reports.formats.terminal import render
 
 ROOT = Path(__file__).parents[1]
 FACTOR = int(os.environ.get("FITGATE_FUZZ", "1"))

@@ -10,10 +10,10 @@ import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from fitgate_base.arrays import Column
+from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError
-from fitgate_base.expression import Expression, lookup_in
-from fitgate_base.functions import KINKS, is_missing
-from fitgate_generators.block import Block
+from fitgate_base.expressions.expression import Expression, lookup_in
+from fitgate_base.expressions.functions import KINKS, is_missing
 from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, as_column, column_functions
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
 

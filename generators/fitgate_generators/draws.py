@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fitgate_base.arrays import Column
-from fitgate_base.functions import MATHS, Function
+from fitgate_base.expressions.functions import MATHS, Function
 
 CONTINUOUS_DRAWS = frozenset(
     ("normal", "uniform", "t", "lognormal", "laplace", "exponential", "chisquare")

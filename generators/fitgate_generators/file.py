@@ -7,13 +7,13 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError, at_key
-from fitgate_base.expression import Expression
-from fitgate_base.functions import CONSTANTS, is_missing
-from fitgate_generators.block import Block
+from fitgate_base.expressions.expression import Expression
+from fitgate_base.expressions.functions import CONSTANTS, is_missing
 from fitgate_generators.columns import Computed
 from fitgate_generators.generator import Rows
-from fitgate_generators.tables import ColumnRequest
 
 
 class File(Computed):

@@ -10,12 +10,12 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest, read_table
 from fitgate_base.errors import InputError
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
 from fitgate_base.settings import Count, Settings
-from fitgate_base.worker import DEFAULT_TIMEOUT
-from fitgate_generators.block import Block
 from fitgate_generators.streams import stream, stream_key
-from fitgate_generators.tables import ColumnRequest, read_table
 
 MAX_NUMBERS = 50_000_000
 """Rows × columns of one data set."""

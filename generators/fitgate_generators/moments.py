@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from fitgate_base.arrays import Floats
-from fitgate_generators.block import Block, Truth
+from fitgate_base.data.block import Block, Truth
 
 NOISE_VARIANCE = "noise variance"
 R2 = "R²"

@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fitgate_base import worker
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest, from_frame
 from fitgate_base.errors import InputError
-from fitgate_base.functions import is_missing
-from fitgate_base.loading import blame, load_object, split_reference
-from fitgate_generators.block import Block
+from fitgate_base.expressions.functions import is_missing
+from fitgate_base.process import worker
+from fitgate_base.process.loading import blame, load_object, split_reference
 from fitgate_generators.generator import Generator
 from fitgate_generators.streams import stream
-from fitgate_generators.tables import ColumnRequest, from_frame
 
 _BLOCK_SIZE = 100
 _NUMBERS_PER_BLOCK = 2_000_000

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from fitgate_base.arrays import Floats
+from fitgate_base.data.block import Block, Truth
 from fitgate_base.settings import Count, Number
-from fitgate_generators.block import Block, Truth
 from fitgate_generators.generator import Generator, Rows
 from fitgate_generators.moments import requested_moments
 

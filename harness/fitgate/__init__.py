@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fitgate.api import check, run
-    from fitgate.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
-    from fitgate.datasets import create_dataset, generate
-    from fitgate.fitted import Fit
-    from fitgate.frames import fit
+    from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
+    from fitgate.fitting.fitted import Fit
+    from fitgate.fitting.frames import fit
+    from fitgate.simulation.datasets import create_dataset, generate
     from fitgate_base.errors import InputError
     from fitgate_reports.report import Report
 
@@ -32,10 +32,10 @@ __all__ = [
 
 _HOMES = {
     "fitgate.api": ("check", "run"),
-    "fitgate.arrays": ("exact_ols", "knn", "mae", "ols", "r2", "rmse", "squared_error"),
-    "fitgate.datasets": ("create_dataset", "generate"),
-    "fitgate.fitted": ("Fit",),
-    "fitgate.frames": ("fit",),
+    "fitgate.fitting.arrays": ("exact_ols", "knn", "mae", "ols", "r2", "rmse", "squared_error"),
+    "fitgate.simulation.datasets": ("create_dataset", "generate"),
+    "fitgate.fitting.fitted": ("Fit",),
+    "fitgate.fitting.frames": ("fit",),
     "fitgate_base.errors": ("InputError",),
     "fitgate_reports.report": ("Report",),
 }

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from fitgate.judge.tolerance import Precision, Tolerance
-from fitgate.runner.progress import Interrupted, Progress, silent
-from fitgate.runner.selection import Selection
-from fitgate.scenario.options import Options
+from fitgate.oracle.tolerance import Precision, Tolerance
+from fitgate.simulation.runner.progress import Interrupted, Progress, silent
+from fitgate.simulation.runner.selection import Selection
+from fitgate.simulation.scenario.options import Options
 from fitgate.subjects.registry import kind_named
-from fitgate_base import worker
 from fitgate_base.errors import InputError
-from fitgate_reports.baseline import read_baseline
+from fitgate_base.process import worker
+from fitgate_reports.baseline.compare import read_baseline
 from fitgate_reports.report import Report
 
 _Path = str | PathLike[str]
@@ -44,8 +44,8 @@ def run(
     >>> run({"data": {"generator": "linear", "n": 30}, "checks": [{"always": "r2 <= 1"}]}).verdict
     'pass'
     """
-    from fitgate.runner.plan import make_plan
-    from fitgate.runner.run import execute, select
+    from fitgate.simulation.runner.plan import make_plan
+    from fitgate.simulation.runner.run import execute, select
 
     _require_jobs(jobs)
     sources = [scenario] if isinstance(scenario, str | PathLike | Mapping) else list(scenario)

@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from fitgate.design import Design
+from fitgate.core.design import Design
 from fitgate.subjects.subject import Kind
 from fitgate_base.arrays import Floats, predictor_names
 

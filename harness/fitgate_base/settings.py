@@ -16,7 +16,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from fitgate_base.errors import InputError, Key, unknown
-from fitgate_base.expression import Expression
+from fitgate_base.expressions.expression import Expression
 
 
 def _refuse_boolean(value: object) -> object:

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fitgate_reports.results import Changes, CheckResult, Status, Table
+from fitgate_reports.results.records import Changes, CheckResult, Status, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,13 +63,13 @@ class Report:
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per check or shown figure, and a column per swept key."""
-        from fitgate_reports.frame import to_frame
+        from fitgate_reports.formats.frame import to_frame
 
         return to_frame(self)
 
     def write(self, folder: str | PathLike[str]) -> None:
         """Write every format and the counterexamples, replacing an earlier run's."""
-        from fitgate_reports.folder import write
+        from fitgate_reports.output.folder import write
 
         write(self, Path(folder))
 
@@ -77,16 +77,16 @@ class Report:
         """Raise AssertionError, with the failures spelled out, for any verdict but a pass."""
         __tracebackhide__ = True
         if self.verdict != "pass":
-            from fitgate_reports.terminal import explain
+            from fitgate_reports.formats.terminal import explain
 
             raise AssertionError(explain(self))
 
     def __repr__(self) -> str:
-        from fitgate_reports.wording import tally
+        from fitgate_reports.formats.wording import tally
 
         return f"<Report {self.verdict}: {tally(self)}>"
 
     def _repr_html_(self) -> str:
-        from fitgate_reports.page import render_for_notebook
+        from fitgate_reports.formats.page import render_for_notebook
 
         return render_for_notebook(self)

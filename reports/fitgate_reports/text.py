@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from fitgate_reports.evidence import Range
+from fitgate_reports.results.evidence import Range
 
 SIGNATURE = "Written by fitgate, whose next run replaces this file"
 """Near the top of every format: it tells our files from the user's."""

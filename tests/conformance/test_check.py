@@ -9,9 +9,9 @@ import pytest
 
 import fitgate
 import subjects
-from fitgate.judge.causes import Cause
-from fitgate.judge.laws import LAWS
-from fitgate.replay import replay
+from fitgate.oracle.causes import Cause
+from fitgate.oracle.laws import LAWS
+from fitgate.simulation.replay import replay
 
 COLLECTION = Path(__file__).parents[1] / "collection"
 

@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import stats
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
 from fitgate_base.arrays import predictor_names
 
 fractions = np.vectorize(Fraction, otypes=[object])

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exact.plain import Plain, assert_values, design_of, floats, fractions, metrics
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.exact import ExactLeastSquares, solvers, system
 from fitgate.exact.metrics import score
 

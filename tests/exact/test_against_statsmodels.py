@@ -5,7 +5,7 @@ from statsmodels.stats import diagnostic, stattools
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from exact.plain import assert_values, design_of
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.exact import Conventions, ExactLeastSquares
 
 

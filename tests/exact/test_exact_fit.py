@@ -7,10 +7,10 @@ import pytest
 
 import fitgate
 from exact.plain import assert_values, design_of
-from fitgate.design import Design
+from fitgate.core.design import Design
+from fitgate.core.quantities import QUANTITIES
 from fitgate.exact import Conventions, ExactLeastSquares, beyond_limit, tails
 from fitgate.exact.metrics import score
-from fitgate.quantities import QUANTITIES
 from fitgate_base.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from exact.plain import assert_values
+from fitgate.conformance.strd import read_folder, read_problem, right_digits
 from fitgate.exact import ExactLeastSquares
-from fitgate.strd import read_folder, read_problem, right_digits
 from fitgate_base.errors import InputError
 
 # y = 1 + 2x + 3x², plus the cubic contrast (−1, 2, 0, −2, 1), which is orthogonal to the terms.

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.arrays import exact_ols
-from fitgate.frames import fit
-from fitgate.strd import read_problem, right_digits
+from fitgate.conformance.strd import read_problem, right_digits
+from fitgate.fitting.arrays import exact_ols
+from fitgate.fitting.frames import fit
 from fitgate_base.errors import InputError
 
 

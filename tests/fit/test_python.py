@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from fitgate.frames import fit
+from fitgate.fitting.frames import fit
 from fitgate_base.errors import InputError
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from fitgate.formula import Formula, layout
+from fitgate_base.data.block import Block, Origin
 from fitgate_base.errors import InputError
-from fitgate_generators.block import Block, Origin
 
 NAN = np.nan
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fitgate.formula import Formula
-from fitgate_generators.block import Block
+from fitgate_base.data.block import Block
 
 
 @pytest.fixture(scope="module")

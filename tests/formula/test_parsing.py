@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fitgate.formula import Formula
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError
-from fitgate_generators.block import Block
-from fitgate_generators.tables import ColumnRequest
 
 
 def block_of(*names):

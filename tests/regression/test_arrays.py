@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
+from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
 from fitgate.regression.metrics import score
 
 pytestmark = pytest.mark.filterwarnings("error")

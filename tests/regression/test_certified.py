@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.arrays import ols
+from fitgate.conformance.strd import read_folder, right_digits
 from fitgate.exact import ExactLeastSquares
+from fitgate.fitting.arrays import ols
 from fitgate.regression import LeastSquares
-from fitgate.strd import read_folder, right_digits
 
 
 def test_nist_least_squares(reference_data):

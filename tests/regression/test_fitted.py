@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.arrays import exact_ols, ols
-from fitgate.design import Design
-from fitgate.fitted import Fit
+from fitgate.core.design import Design
+from fitgate.fitting.arrays import exact_ols, ols
+from fitgate.fitting.fitted import Fit
 from fitgate.regression import LeastSquares
 
 pytestmark = pytest.mark.filterwarnings("error")

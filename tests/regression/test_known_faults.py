@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.arrays import knn, mae, ols, r2, rmse, squared_error
+from fitgate.fitting.arrays import knn, mae, ols, r2, rmse, squared_error
 
 X, Y = np.arange(1.0, 6), np.array([1.0, 3, 2, 5, 4])
 

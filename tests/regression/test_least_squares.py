@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_limits
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
+from fitgate.core.quantities import QUANTITIES
 from fitgate.exact import ExactLeastSquares
-from fitgate.quantities import QUANTITIES
 from fitgate.regression import LeastSquares
 from fitgate_base.arrays import predictor_names
 

@@ -5,9 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitgate_reports.evidence import Histogram, Line, Scatter, Series
 from fitgate_reports.report import Report
-from fitgate_reports.results import CheckResult, Comparison, Counterexample, Figure, Status, Table
+from fitgate_reports.results.evidence import Histogram, Line, Scatter, Series
+from fitgate_reports.results.records import (
+    CheckResult,
+    Comparison,
+    Counterexample,
+    Figure,
+    Status,
+    Table,
+)
 
 HOSTILE = [
     "<script>window.broken = 1</script>",

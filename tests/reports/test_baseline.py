@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitgate_base.errors import InputError
-from fitgate_reports.baseline import read_baseline
-from fitgate_reports.results import Figure, Move, Table
-from fitgate_reports.terminal import render
+from fitgate_reports.baseline.compare import read_baseline
+from fitgate_reports.formats.terminal import render
+from fitgate_reports.results.records import Figure, Move, Table
 from reports.samples import check, failure, green, hostile, red, report
 
 FORMAT_1 = Path(__file__).with_name("report-format-1.json")

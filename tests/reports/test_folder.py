@@ -7,8 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fitgate_base.errors import InputError
-from fitgate_reports import folder
 from fitgate_reports.counterexamples import relative_path
+from fitgate_reports.output import folder
 from reports.samples import check, green, hostile, red, report
 
 REPORTS = {"report.json", "junit.xml", "report.md", "report.html"}

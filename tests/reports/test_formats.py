@@ -7,8 +7,8 @@ import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 
-from fitgate_reports import markdown
-from fitgate_reports.results import Figure, Table
+from fitgate_reports.formats import markdown
+from fitgate_reports.results.records import Figure, Table
 from fitgate_reports.text import printable
 from reports.samples import HOSTILE, check, failure, green, hostile, red, report
 

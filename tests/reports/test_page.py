@@ -3,8 +3,8 @@ import pytest
 from selenium.webdriver.common.by import By
 
 import fitgate
-from fitgate_reports import page
-from fitgate_reports.fit_page import write_fit_page
+from fitgate_reports.formats import page
+from fitgate_reports.formats.fit_page import write_fit_page
 from fitgate_reports.text import printable
 from reports.samples import HOSTILE, green, hostile, large, red, report
 

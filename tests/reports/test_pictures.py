@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitgate_base.errors import InputError
-from fitgate_reports.evidence import Histogram, Line, Scatter, Series
-from fitgate_reports.fit_page import write_fit_page
-from fitgate_reports.pictures.axes import linear, swept
-from fitgate_reports.pictures.draw import curves, draw
-from fitgate_reports.pictures.gauge import gauge
-from fitgate_reports.results import Figure, Table
+from fitgate_reports.charts.axes import linear, swept
+from fitgate_reports.charts.draw import curves, draw
+from fitgate_reports.charts.gauge import gauge
+from fitgate_reports.formats.fit_page import write_fit_page
+from fitgate_reports.results.evidence import Histogram, Line, Scatter, Series
+from fitgate_reports.results.records import Figure, Table
 from fitgate_reports.text import estimate
 from reports.samples import STAMPS, check, green
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from fitgate_reports.results import Figure, Table
+from fitgate_reports.results.records import Figure, Table
 from reports.samples import check, failure, green, hostile, report
 
 SHOWN = (Table("t", (Figure({}, "r2", 0.5),)),)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fitgate_reports.terminal import print_report, render
+from fitgate_reports.formats.terminal import print_report, render
+from fitgate_reports.formats.wording import describe
 from fitgate_reports.text import estimate
-from fitgate_reports.wording import describe
 from reports.samples import check, failure, green, hostile, red, report
 
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 import fitgate
-from fitgate.runner.cluster import Cluster
+from fitgate.simulation.runner.cluster import Cluster
 
 distributed = pytest.importorskip("distributed")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fitgate.replay import replay
+from fitgate.simulation.replay import replay
 
 HERE = Path(__file__).parent
 

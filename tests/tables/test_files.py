@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fitgate_base.data.tables import ColumnRequest, delimited, files, read_table
 from fitgate_base.errors import InputError
-from fitgate_generators.tables import ColumnRequest, delimited, files, read_table
 
 XY = ColumnRequest(("y", "x"), numbers=("y",))
 DOT = ColumnRequest(("y",), numbers=("y",), everything=True)

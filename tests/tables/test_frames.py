@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fitgate_base.data.tables import ColumnRequest, from_frame, level_order
 from fitgate_base.errors import InputError
-from fitgate_generators.tables import ColumnRequest, from_frame, level_order
 
 X = ColumnRequest(("x",))
 DATES = pd.to_datetime(["2024-01-01", None, "2024-01-02"])

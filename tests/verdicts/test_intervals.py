@@ -8,14 +8,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fitgate.checks.batch import Batch
-from fitgate.checks.intervals import DOMINATED, NEVER_VARIED, TOO_FEW, Estimate, estimate
-from fitgate.checks.measure import Measure
-from fitgate.checks.verdict import Allowed
-from fitgate.scenario.looks import looks_up_to
-from fitgate.scenario.vocabulary import Vocabulary
-from fitgate_base.expression import Expression
-from fitgate_generators.block import Block
+from fitgate.simulation.checks.batch import Batch
+from fitgate.simulation.checks.measure import Measure
+from fitgate.simulation.intervals.estimate import (
+    DOMINATED,
+    NEVER_VARIED,
+    TOO_FEW,
+    Estimate,
+    estimate,
+)
+from fitgate.simulation.intervals.verdict import Allowed
+from fitgate.simulation.scenario.looks import looks_up_to
+from fitgate.simulation.scenario.vocabulary import Vocabulary
+from fitgate_base.data.block import Block
+from fitgate_base.expressions.expression import Expression
 
 RNG = np.random.default_rng(5)
 A, B = RNG.normal(3, 2, 4000), RNG.normal(1, 0.1, 4000)

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fitgate.design import Cov, Design
-from fitgate.judge.case import Case, Ruling
-from fitgate.judge.scales import Scales
-from fitgate.judge.tolerance import Tolerance
-from fitgate.subjects.manner import Manner
-from fitgate.subjects.subject import Answers, Failure, Mishap
+from fitgate.core.design import Cov, Design
+from fitgate.core.input_format import InputFormat
+from fitgate.oracle.case import Case, Evaluation
+from fitgate.oracle.scales import Scales
+from fitgate.oracle.tolerance import Tolerance
+from fitgate.subjects.subject import Answers, Failure, FailureMode
 from fitgate_base.arrays import predictor_names
 
 NAN, INF = np.nan, np.inf
-RAISED = Failure(Mishap.RAISED, 0, "raised")
+RAISED = Failure(FailureMode.RAISED, 0, "raised")
 
 
 def design(x, y, **more):
@@ -32,8 +32,12 @@ def scored(y, predicted):
 
 def verdict(data, tolerance=None, **values):
     case = Case(data, tuple(values), tolerance or Tolerance())
-    ruling = Ruling(case, Answers({name: np.array([v], float) for name, v in values.items()}))
-    return "wrong" if ruling.faults else "undecided" if ruling.judgement.undecided else "right"
+    evaluation = Evaluation(
+        case, Answers({name: np.array([v], float) for name, v in values.items()})
+    )
+    return (
+        "wrong" if evaluation.faults else "undecided" if evaluation.judgement.undecided else "right"
+    )
 
 
 def off(data, name, factor, tolerance=None):
@@ -205,11 +209,15 @@ def test_any_choice_among_tied_neighbours():
         (design([0, 1], [1, 1], X_test=[[2]], k=1), "predictions", {}, False),
     ],
 )
-def test_raising_is_excused_only_where_there_is_no_single_right_answer(data, name, manner, allowed):
-    case = Case(data, (name,), manner=Manner(**manner))
-    assert Ruling(case, Answers(failure=RAISED)).faults == (() if allowed else ("crash",))
-    assert Ruling(case, Answers(failure=replace(RAISED, mishap=Mishap.HUNG))).faults == ("crash",)
-    assert Ruling(replace(case, must_answer=True), Answers(failure=RAISED)).faults == ("crash",)
+def test_raising_is_excused_only_where_there_is_no_single_right_answer(
+    data, name, input_format, allowed
+):
+    case = Case(data, (name,), input_format=InputFormat(**input_format))
+    assert Evaluation(case, Answers(failure=RAISED)).faults == (() if allowed else ("crash",))
+    assert Evaluation(case, Answers(failure=replace(RAISED, mode=FailureMode.HUNG))).faults == (
+        "crash",
+    )
+    assert Evaluation(replace(case, must_answer=True), Answers(failure=RAISED)).faults == ("crash",)
 
 
 def test_an_infinite_answer_is_matched_only_by_itself():

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from fitgate_base.arrays import Floats, predictor_names
+from fitgate_base.data.block import Block, Truth
 from fitgate_base.errors import InputError, at_key
-from fitgate_base.functions import KINKS
+from fitgate_base.expressions.functions import KINKS
 from fitgate_base.settings import Number, one_or_many
-from fitgate_generators.block import Block, Truth
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
 from fitgate_generators.linear.noise import Noise
 from fitgate_generators.linear.predictors import Correlation, Population, Predictors, whiten

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from fitgate_base.arrays import Floats, Ints
 from fitgate_base.errors import InputError
-from fitgate_base.expression import lookup_in
+from fitgate_base.expressions.expression import lookup_in
 from fitgate_base.settings import Count, ExpressionSetting, Number
 from fitgate_generators.linear.distributions import Shaped
 

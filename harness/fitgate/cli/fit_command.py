@@ -11,7 +11,7 @@ import typer
 from fitgate_base.errors import InputError
 
 if TYPE_CHECKING:
-    from fitgate.frames import Analysis
+    from fitgate.fitting.frames import Analysis
 
 
 def fit(
@@ -38,7 +38,7 @@ def fit(
     ] = None,
 ) -> None:
     """Fit one model to a file, and print the regression summary and residual tests."""
-    from fitgate.frames import analyse
+    from fitgate.fitting.frames import analyse
 
     if plots is not None:
         _protect_inputs(plots, (data, test, predict))
@@ -70,7 +70,7 @@ def _protect_inputs(plots: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def _write_plots(path: Path, analysis: "Analysis") -> None:
-    from fitgate_reports.fit_page import write_fit_page
+    from fitgate_reports.formats.fit_page import write_fit_page
 
     write_fit_page(
         path,

@@ -9,10 +9,10 @@ import typer
 
 import fitgate
 from fitgate.cli import options
-from fitgate_base.worker import DEFAULT_TIMEOUT
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
-    from fitgate.runner.progress import Progress
+    from fitgate.simulation.runner.progress import Progress
     from fitgate_reports.report import Report
 
 
@@ -107,8 +107,8 @@ def replay(
     ] = None,
 ) -> None:
     """Run one saved failure again, in this process, so that a debugger works."""
-    from fitgate.replay import replay
-    from fitgate_reports.wording import describe
+    from fitgate.simulation.replay import replay
+    from fitgate_reports.formats.wording import describe
 
     report = replay(counterexample, subject)
     typer.echo(describe(report.checks[0]))
@@ -124,12 +124,12 @@ def list_checks(
     skip: options.Skip = None,
 ) -> None:
     """Print the id of each check that a run would make. Fits nothing."""
-    from fitgate.runner.plan import make_plan
-    from fitgate.runner.run import select
-    from fitgate.runner.selection import Selection
-    from fitgate.scenario.options import Options
+    from fitgate.simulation.runner.plan import make_plan
+    from fitgate.simulation.runner.run import select
+    from fitgate.simulation.runner.selection import Selection
+    from fitgate.simulation.scenario.options import Options
     from fitgate.subjects.registry import kind_named
-    from fitgate_base import worker
+    from fitgate_base.process import worker
     from fitgate_reports.text import printable
 
     given = Options(
@@ -145,9 +145,10 @@ def list_checks(
 
 def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | None) -> None:
     from fitgate.cli.progress_bar import progress_bar
-    from fitgate_reports import folder, markdown
+    from fitgate_reports.formats import markdown
+    from fitgate_reports.formats.terminal import print_report
+    from fitgate_reports.output import folder
     from fitgate_reports.report import Report
-    from fitgate_reports.terminal import print_report
 
     # A cancelled CI job gets its report, and loses its workers, as after Ctrl-C.
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -13,7 +13,7 @@ from fitgate.cli import options
 from fitgate_base.errors import InputError
 
 if TYPE_CHECKING:
-    from fitgate.datasets import DataSet
+    from fitgate.simulation.datasets import DataSet
 
 
 def generate(
@@ -29,12 +29,12 @@ def generate(
     test_rows: Annotated[bool, typer.Option("--test-rows", help="Write the test set.")] = False,
 ) -> None:
     """Write one data set as CSV, and print requested beside achieved moments."""
-    from fitgate.datasets import DataSet
-    from fitgate.runner.plan import require_overrides_used
-    from fitgate.scenario.document import read_document
-    from fitgate.scenario.options import Options
-    from fitgate.scenario.study import Study
-    from fitgate_base import worker
+    from fitgate.simulation.datasets import DataSet
+    from fitgate.simulation.runner.plan import require_overrides_used
+    from fitgate.simulation.scenario.document import read_document
+    from fitgate.simulation.scenario.options import Options
+    from fitgate.simulation.scenario.study import Study
+    from fitgate_base.process import worker
     from fitgate_reports.text import cell_label, counted, printable
 
     given = Options(seed, overrides=options.overrides(assignments))
@@ -74,7 +74,7 @@ def _cells(row: Iterable[Any]) -> Iterator[Any]:
 
 
 def _write(path: Path, text: str, inputs: list[Path]) -> None:
-    from fitgate_reports.files import write_atomically
+    from fitgate_reports.output.files import write_atomically
 
     if path.exists() and any(path.samefile(source) for source in inputs):
         raise InputError("--out would overwrite this input file; choose another name", path)

@@ -48,7 +48,7 @@ Set = Annotated[
 
 def overrides(assignments: list[str] | None) -> dict[str, Any]:
     """Values are read as YAML, as they would be in the scenario."""
-    from fitgate.scenario.document import parse_yaml
+    from fitgate.simulation.scenario.document import parse_yaml
 
     found = {}
     for assignment in assignments or ():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from fitgate.runner.progress import Progress
+from fitgate.simulation.runner.progress import Progress
 
 _SECONDS_BEFORE_SHOWING = 1.0
 

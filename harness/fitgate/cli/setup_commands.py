@@ -37,6 +37,6 @@ def init(
 
 def schema() -> None:
     """Print the JSON Schema of scenarios, for an editor's completion and help."""
-    from fitgate.schema import scenario_schema
+    from fitgate.simulation.schema import scenario_schema
 
     typer.echo(json.dumps(scenario_schema(), indent=2))

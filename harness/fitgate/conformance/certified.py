@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from os import PathLike
 
-from fitgate.conformance.bench import Bench
+from fitgate.conformance.case_factory import CaseFactory
 from fitgate.conformance.probe import FITS, Level, Probe
-from fitgate.judge.case import Case, Ruling
-from fitgate.strd import Problem, read_folder, right_digits
+from fitgate.conformance.strd import Problem, read_folder, right_digits
+from fitgate.oracle.case import Case, Evaluation
 from fitgate.subjects.subject import Ability, Kind
 from fitgate_base.errors import InputError
-from fitgate_reports.results import Figure
+from fitgate_reports.results.records import Figure
 
 TITLE = "right digits on NIST StRD"
 
@@ -23,17 +23,17 @@ def read_problems(folder: str | PathLike[str], kind: Kind) -> dict[Probe, Proble
     return {_probe(problem): problem for problem in problems}
 
 
-def figures(problem: Problem, ruling: Ruling) -> Iterator[Figure]:
+def figures(problem: Problem, evaluation: Evaluation) -> Iterator[Figure]:
     """The fewest right digits of each certified quantity that the subject returned."""
     for name, certified in problem.certified.items():
-        if name in ruling.answers.values:
-            digits = right_digits(ruling.answers.values[name][0], certified).min()
+        if name in evaluation.answers.values:
+            digits = right_digits(evaluation.answers.values[name][0], certified).min()
             yield Figure({"problem": problem.name}, name, round(float(digits), 1))
 
 
 def _probe(problem: Problem) -> Probe:
-    def cases(bench: Bench) -> Iterator[Case]:
-        yield bench.case(problem.design, ("coef", *problem.certified))
+    def cases(factory: CaseFactory) -> Iterator[Case]:
+        yield factory.case(problem.design, ("coef", *problem.certified))
 
     needs = None if problem.design.intercept else Ability.INTERCEPT
     return Probe(f"strd/{problem.name}", Level.EXTREME, cases, needs=needs)

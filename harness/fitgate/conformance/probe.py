@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from fitgate.judge.case import Case
-from fitgate.judge.tolerance import Precision
+from fitgate.oracle.case import Case
+from fitgate.oracle.tolerance import Precision
 from fitgate.subjects.subject import Ability, Kind
 
 OLS, KNN = frozenset([Kind.OLS]), frozenset([Kind.KNN])
@@ -49,7 +49,7 @@ class Probe:
     id: str
     level: Level
     cases: Callable[..., Iterable[Case]]
-    """Takes a bench, and a step if there is a ladder."""
+    """Takes a factory, and a step if there is a ladder."""
     kinds: frozenset[Kind] = frozenset(Kind)
     needs: Ability | None = None
     ladder: Ladder | None = None

@@ -6,20 +6,20 @@ from dataclasses import replace
 from os import PathLike
 
 from fitgate.conformance import certified
-from fitgate.conformance.examiner import Examiner, label
 from fitgate.conformance.probe import Level, Probe
+from fitgate.conformance.probe_runner import ProbeRunner, label
 from fitgate.conformance.probes import PROBES
-from fitgate.judge.laws import LAWS, Law
-from fitgate.runner.environment import environment
-from fitgate.runner.progress import Interrupted, Progress
-from fitgate.runner.selection import Selection
-from fitgate.scenario.options import Options
+from fitgate.oracle.laws import LAWS, Law
+from fitgate.simulation.runner.environment import environment
+from fitgate.simulation.runner.progress import Interrupted, Progress
+from fitgate.simulation.runner.selection import Selection
+from fitgate.simulation.scenario.options import Options
 from fitgate.subjects.registry import make_subject
 from fitgate.subjects.shape import require_loadable
 from fitgate.subjects.subject import OPTIONS, Ability, Kind, Subject, unread_remark
 from fitgate_base.errors import InputError, unknown
 from fitgate_reports.report import Report
-from fitgate_reports.results import CheckResult, Figure, Status, Table
+from fitgate_reports.results.records import CheckResult, Figure, Status, Table
 
 _MOST_LOSSES = 12
 _MOST_LOST_IN_A_ROW = 3
@@ -60,44 +60,44 @@ class Suite:
         return list(self._checks)
 
     def run(self, progress: Progress) -> Report:
-        began, examiner = time.perf_counter(), Examiner(self._subject, self._options)
+        began, runner = time.perf_counter(), ProbeRunner(self._subject, self._options)
         try:
-            self._examine(examiner, progress)
+            self._examine(runner, progress)
         except KeyboardInterrupt:
-            raise Interrupted(replace(self._report(examiner, began), complete=False)) from None
-        return self._report(examiner, began)
+            raise Interrupted(replace(self._report(runner, began), complete=False)) from None
+        return self._report(runner, began)
 
-    def _examine(self, examiner: Examiner, progress: Progress) -> None:
+    def _examine(self, runner: ProbeRunner, progress: Progress) -> None:
         chosen = [check_id for check_id in self.ids if check_id in self._selection]
         lost_in_a_row = 0
         for done, check_id in enumerate(chosen):
             progress(done / len(chosen), check_id)
-            check, losses = self._checks[check_id], examiner.caller.losses
+            check, losses = self._checks[check_id], runner.caller.losses
             if losses >= _MOST_LOSSES or lost_in_a_row >= _MOST_LOST_IN_A_ROW:
                 reason = "not run, because the subject keeps hanging or dying"
                 result = label(check_id).result(Status.SKIP, reason)
             elif isinstance(check, Law):
-                result = examiner.law(check, check_id)
+                result = runner.law(check, check_id)
             else:
-                result, sitting = examiner.probe(check)
-                for ruling in sitting.steps if check in self._problems else ():
-                    self._figures += certified.figures(self._problems[check], ruling)
+                result, log = runner.probe(check)
+                for evaluation in log.steps if check in self._problems else ():
+                    self._figures += certified.figures(self._problems[check], evaluation)
             if result.status is not Status.SKIP:
-                lost_in_a_row = (lost_in_a_row + 1) * (examiner.caller.losses > losses)
+                lost_in_a_row = (lost_in_a_row + 1) * (runner.caller.losses > losses)
             self._results.append(result)
 
-    def _scope(self, examiner: Examiner) -> Iterator[str]:
+    def _scope(self, runner: ProbeRunner) -> Iterator[str]:
         """What a pass does and does not vouch for."""
-        if self._subject.kind is Kind.OLS and examiner.returned:
-            yield f"judged: {', '.join(examiner.returned)}"
-        if examiner.unread:
-            yield unread_remark(list(examiner.unread))
+        if self._subject.kind is Kind.OLS and runner.returned:
+            yield f"judged: {', '.join(runner.returned)}"
+        if runner.unread:
+            yield unread_remark(list(runner.unread))
         if options := [ability for ability in Ability if ability in self._lacking & OPTIONS]:
             yield f"not probed, as the subject has no such parameters: {', '.join(options)}"
         if Ability.ARRAYS in self._lacking:
             yield "dtypes and containers are probed only in your own Python code"
 
-    def _report(self, examiner: Examiner, began: float) -> Report:
+    def _report(self, runner: ProbeRunner, began: float) -> Report:
         return Report(
             tuple(self._results),
             (Table(certified.TITLE, tuple(self._figures)),) if self._figures else (),
@@ -105,7 +105,7 @@ class Suite:
             title=f"{self._subject.label} as {self._subject.kind}, level {self._level}",
             suites=tuple(dict.fromkeys(check_id.partition("/")[0] for check_id in self.ids)),
             environment=environment(),
-            notes=(*self._scope(examiner), *examiner.notes),
+            notes=(*self._scope(runner), *runner.notes),
             deselected=tuple(check_id for check_id in self.ids if check_id not in self._selection),
             seconds=time.perf_counter() - began,
         )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
 from fitgate.exact import tails
 from fitgate.exact.conventions import Conventions
 from fitgate.exact.metrics import ErrorSums, error_sums

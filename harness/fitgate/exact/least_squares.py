@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fitgate.design import Design
+from fitgate.core.design import Design
+from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.conventions import Conventions
 from fitgate.exact.fit import Fit, Solved
 from fitgate.exact.limits import Workload
-from fitgate.quantities import QUANTITIES
 from fitgate_base.arrays import Floats, Ints
 from fitgate_base.errors import InputError, unknown
 

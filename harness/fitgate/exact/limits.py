@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
+from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.columns import LIMB_BITS, WIDEST_FOR_LIMBS
 from fitgate.exact.solvers import FIRST_PRECISION, PRIME
 from fitgate.exact.system import KEPT_BITS, MOST_BITS_HELD, System
-from fitgate.quantities import QUANTITIES
 
 MOST_SECONDS = 10
 """For one quantity of one data set, on one core of an ordinary machine."""

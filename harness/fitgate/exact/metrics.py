@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from fitgate.core.quantities import METRICS
 from fitgate.exact.columns import Columns, ones
 from fitgate.exact.rounding import exact, quotient, root, rounded
-from fitgate.quantities import METRICS
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError, unknown
 

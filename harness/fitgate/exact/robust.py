@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.exact.columns import MANTISSA_BITS, WIDEST_FOR_LIMBS, Columns
 from fitgate.exact.rounding import Integers, bit_lengths, exact, integers
 from fitgate.exact.solvers import INVERSE_BITS, quadratic_form, solver_for

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitgate.design import Design
+from fitgate.core.design import Design
 from fitgate.exact.columns import Columns, ones
 from fitgate.exact.rounding import Integers, bit_lengths, exact, integers, nearest
 from fitgate.exact.solvers import Ratios, Solver, solver_for

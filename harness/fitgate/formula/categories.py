@@ -7,7 +7,7 @@ import numpy as np
 
 from fitgate.formula.coding import Level, level_name
 from fitgate_base.arrays import Column, Flags, Ints
-from fitgate_base.functions import is_missing
+from fitgate_base.expressions.functions import is_missing
 
 _FEW_LEVELS = 16
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fitgate_base.errors import InputError, unknown
-from fitgate_base.expression import evaluate, lookup_in, names_in
-from fitgate_base.functions import MATHS, OPERATORS, Function
-from fitgate_base.syntax import Call, Constant, Name, Node, parse, walk
+from fitgate_base.expressions.expression import evaluate, lookup_in, names_in
+from fitgate_base.expressions.functions import MATHS, OPERATORS, Function
+from fitgate_base.expressions.syntax import Call, Constant, Name, Node, parse, walk
 
 QUOTED = r"""`[^`]*`|"[^"]*"|'[^']*'"""
 BARE_NAME = r"\.?\d*[^\W\d][\w.]*"

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.design import INTERCEPT, Cov, Design
+from fitgate.core.design import INTERCEPT, Cov, Design
 from fitgate.formula.categories import cluster_codes, match_levels
 from fitgate.formula.coding import Levels, Predictor
 from fitgate.formula.factors import Factor
 from fitgate.formula.rows import Rows, complete_rows
 from fitgate_base.arrays import Flags, Floats, Ints
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError
-from fitgate_base.functions import is_missing
-from fitgate_generators.block import Block
-from fitgate_generators.tables import ColumnRequest
+from fitgate_base.expressions.functions import is_missing
 
 MAX_VALUES = 500_000_000
 """In X, which then takes 4 GB."""

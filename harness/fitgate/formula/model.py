@@ -12,10 +12,10 @@ from fitgate.formula.layout import Layout
 from fitgate.formula.parsing import parse
 from fitgate.formula.rows import Rows, block_error
 from fitgate.formula.terms import MAX_TERMS, Sum, Symbol, Term, Tree, expand, leaves
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError, unknown
-from fitgate_base.functions import CONSTANTS
-from fitgate_generators.block import Block
-from fitgate_generators.tables import ColumnRequest
+from fitgate_base.expressions.functions import CONSTANTS
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from fitgate.formula.factors import Factor
 from fitgate_base.arrays import Column, Flags, Floats
+from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError, unknown
-from fitgate_base.functions import is_missing
-from fitgate_generators.block import Block
+from fitgate_base.expressions.functions import is_missing
 
 
 def complete_rows(block: Block, names: Iterable[str]) -> Flags:

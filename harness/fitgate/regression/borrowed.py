@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
 from fitgate.regression.least_squares import LeastSquares
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError

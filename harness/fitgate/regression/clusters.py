@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fitgate.design import Design
+from fitgate.core.design import Design
 from fitgate.regression.model import Model
 from fitgate_base.arrays import Floats, Ints
 from fitgate_base.errors import InputError

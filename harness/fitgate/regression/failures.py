@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitgate.design import Design
+from fitgate.core.design import Design
 from fitgate.regression.solution import Solution
 from fitgate_base.arrays import Floats
 

@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.regression import clusters, sandwich
 from fitgate.regression.goodness import residual_variance
 from fitgate.regression.model import Formulas, Model

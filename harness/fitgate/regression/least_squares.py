@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fitgate.design import Design
-from fitgate.quantities import QUANTITIES
+from fitgate.core.design import Design
+from fitgate.core.quantities import QUANTITIES
 from fitgate.regression import goodness, inference, residual_tests
 from fitgate.regression.model import Model
 from fitgate_base.arrays import Floats

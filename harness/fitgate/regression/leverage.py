@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitgate.regression import polish
+from fitgate.regression import refinement
 from fitgate.regression.model import Model
 from fitgate.regression.problem import Problem
 from fitgate.regression.solver import solve
@@ -48,7 +48,7 @@ def _indicator_fits(problem: Problem, row: Ints) -> tuple[Floats, Floats]:
     if scaled.x_exponent is not None:
         coef = np.ldexp(coef, -scaled.x_exponent)
     if problem.intercept:
-        coef = np.column_stack((polish.intercept(fit), coef))
+        coef = np.column_stack((refinement.intercept(fit), coef))
     if scaled.y_exponent is not None:
         left = np.ldexp(left, 2 * scaled.y_exponent)
         coef = np.ldexp(coef, scaled.y_exponent[:, None])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.quantities import METRICS
+from fitgate.core.quantities import METRICS
 from fitgate.regression.problem import MOST_ROWS, exponent
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError, unknown

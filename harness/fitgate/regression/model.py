@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fitgate.design import Design
-from fitgate.regression import polish
+from fitgate.core.design import Design
+from fitgate.regression import refinement
 from fitgate.regression.failures import failures
 from fitgate.regression.moments import inner
 from fitgate.regression.problem import Problem, exponent
@@ -53,7 +53,7 @@ class Model:
         level = (coef[:, 0] + inner(best.x_shift, slopes)) - best.y_shift if first else best.level
         unknown, never = np.ones(len(coef)), np.zeros(len(coef), bool)
         self.solution = replace(
-            best, slopes=slopes, level=level, unexplained=unknown, polished=never
+            best, slopes=slopes, level=level, unexplained=unknown, refined=never
         )
         self.solution.unexplained = np.vecdot(self.weighted_residuals, self.weighted_residuals)
         self.solution.explained = best.explained + (best.unexplained - self.solution.unexplained)
@@ -75,8 +75,8 @@ class Model:
         if not self.design.intercept:
             return solution.slopes
         intercept = (solution.y_shift - inner(solution.x_shift, solution.slopes)) + solution.level
-        if len(which := solution.polished.nonzero()[0]):
-            intercept[which] = polish.intercept(solution.take(which))
+        if len(which := solution.refined.nonzero()[0]):
+            intercept[which] = refinement.intercept(solution.take(which))
         return np.concatenate((intercept[:, None], solution.slopes), axis=1)
 
     @cached_property
@@ -86,7 +86,7 @@ class Model:
             x, y = self.problem.read(rows)
             np.subtract(y, self.solution.y_shift[:, None], out=result[:, rows])
             result[:, rows] -= self.solution.rise(x)
-            self._polish_residuals(x, y, result[:, rows])
+            self._refine_residuals(x, y, result[:, rows])
         if len(perfect := np.flatnonzero(self.solution.unexplained == 0)):
             weights = self.problem.take(perfect).weights
             result[perfect] = (
@@ -94,18 +94,18 @@ class Model:
             )
         return result
 
-    def _polish_residuals(self, x: Floats, y: Floats, residuals: Floats) -> None:
-        if len(which := np.flatnonzero(self.solution.polished)):
+    def _refine_residuals(self, x: Floats, y: Floats, residuals: Floats) -> None:
+        if len(which := np.flatnonzero(self.solution.refined)):
             solution = self.solution.take(which)
-            rows = polish.Rows(solution, x[which] if len(x) > 1 else x, y[which])
+            rows = refinement.Rows(solution, x[which] if len(x) > 1 else x, y[which])
             better = rows.residuals(solution)[0][:, 0]
             residuals[which] = np.where(np.isfinite(better), better, residuals[which])
 
-    def polished(self, which: Ints) -> "Model":
+    def refined(self, which: Ints) -> "Model":
         """These replicates alone, in double-double and in the same scaled units."""
         part = copy(self)
         part.problem, part._shared = self.problem.take(which), {}
-        part.solution = polish.polish(part.problem, self.solution.take(which))
+        part.solution = refinement.refine(part.problem, self.solution.take(which))
         if len(self.nobs) > 1:
             part.nobs, part.df_resid, part.df = (
                 self.nobs[which],
@@ -135,10 +135,10 @@ class Model:
         for rows in problem.runs():
             x = problem.read_columns(rows)
             np.add(self.solution.rise(x), self.solution.y_shift[:, None], out=result[:, rows])
-            if self.solution.polished.any():
+            if self.solution.refined.any():
                 # A prediction is minus the residual of an outcome of zero.
                 residuals = -result[:, rows]
-                self._polish_residuals(x, np.zeros(residuals.shape), residuals)
+                self._refine_residuals(x, np.zeros(residuals.shape), residuals)
                 result[:, rows] = 0.0 - residuals
         return self.in_y_units(result)
 

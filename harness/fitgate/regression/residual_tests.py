@@ -38,7 +38,7 @@ def _auxiliary(
     """The squared residuals regressed, unweighted, on a constant and the columns."""
     squares = model.once(_residuals) ** 2
     squares[~(model.solution.unexplained > 0)] = 0.0
-    return solve(Problem(columns, squares, True, _counted(model), blur=blur), may_polish=False)
+    return solve(Problem(columns, squares, True, _counted(model), blur=blur), may_refine=False)
 
 
 def _on_predictors(model: Model) -> tuple[Problem, Solution]:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitgate.design import Cov
-from fitgate.regression import clusters, polish
+from fitgate.core.design import Cov
+from fitgate.regression import clusters, refinement
 from fitgate.regression.leverage import refits
 from fitgate.regression.model import Model
 from fitgate.regression.moments import inner, times
@@ -46,8 +46,8 @@ def wald(model: Model) -> Floats:
 
 def _carefully(estimate: _Estimate, model: Model) -> Floats:
     values, doubtful = estimate(model)
-    if len(which := np.flatnonzero(doubtful & ~model.solution.polished & (model.df_resid > 0))):
-        values[which] = estimate(model.polished(which))[0]
+    if len(which := np.flatnonzero(doubtful & ~model.solution.refined & (model.df_resid > 0))):
+        values[which] = estimate(model.refined(which))[0]
     return values
 
 
@@ -77,7 +77,7 @@ def _wald(model: Model) -> tuple[Floats, Flags]:
             extreme[replicate] = True
     scores = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2)
     outcome = np.broadcast_to(np.cos(np.arange(scores.shape[2])), scores[:, 0].shape)
-    scaled, fit = solve(Problem(scores, outcome, intercept=False), may_polish=False)
+    scaled, fit = solve(Problem(scores, outcome, intercept=False), may_refine=False)
     factor = fit.whitener
     if scaled.x_exponent is not None:
         factor = np.ldexp(factor, -scaled.x_exponent[:, :, None])
@@ -100,15 +100,15 @@ def _basis(model: Model, rows: slice) -> Floats:
     """Orthonormal columns that span √w·X: (replicates, terms, rows), the constant first."""
     solution, constant = model.solution, int(model.design.intercept)
     x, y = model.problem.read_counted(rows)
-    which = np.flatnonzero(solution.polished)
+    which = np.flatnonzero(solution.refined)
     size = len(y) if len(which) else max(len(x), len(solution.whitener))
     basis = np.empty((size, constant + x.shape[1], x.shape[2]))
     basis[:, :constant] = solution.weight[:, None, None] ** -0.5
     np.matmul(solution.whitener.mT, solution.centred(x), out=basis[:, constant:])
     if len(which):
-        polished = solution.take(which)
-        data = polish.Rows(polished, x[which] if len(x) > 1 else x, y[which])
-        basis[which, constant:] = data.basis(polished)
+        refined = solution.take(which)
+        data = refinement.Rows(refined, x[which] if len(x) > 1 else x, y[which])
+        basis[which, constant:] = data.basis(refined)
     if (roots := model.problem.root_weights(rows)) is not None:
         basis *= roots[:, None]
     return basis

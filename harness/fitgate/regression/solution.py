@@ -34,8 +34,8 @@ class Solution(Batch):
     unexplained: Floats
     """The residual sum of squares."""
     tail: Floats
-    """What level and slopes lost in rounding, where `polished`."""
-    polished: Flags
+    """What level and slopes lost in rounding, where `refined`."""
+    refined: Flags
 
     @property
     def dependent(self) -> Flags:

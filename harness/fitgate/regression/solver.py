@@ -3,7 +3,7 @@
 One pass over the data settles a well-conditioned replicate. For the others, the columns are
 multiplied by the inverse factor found so far and the step is repeated on what is left of y, which
 is as accurate as QR (CholeskyQR2: Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). Those that
-would still lose digits are polished in double-double arithmetic.
+would still lose digits are refined in double-double arithmetic.
 """
 
 from dataclasses import replace
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from fitgate.regression.moments import Moments, combine, dots, inner, moments, times, whitener
-from fitgate.regression.polish import polish
 from fitgate.regression.problem import Problem
+from fitgate.regression.refinement import refine
 from fitgate.regression.solution import Solution
 from fitgate_base.arrays import Flags, Floats
 
@@ -33,7 +33,7 @@ _ROWS_PEEKED = 32
 _ALWAYS_SHIFTED = 20_000
 
 
-def solve(problem: Problem, *, may_polish: bool = True) -> tuple[Problem, Solution]:
+def solve(problem: Problem, *, may_refine: bool = True) -> tuple[Problem, Solution]:
     """The problem as it was scaled, and its solution. Data that is not finite gives NaN."""
     solution, settled, in_range = _first_step(problem)
     if not in_range:
@@ -48,8 +48,8 @@ def solve(problem: Problem, *, may_polish: bool = True) -> tuple[Problem, Soluti
         return problem, solution
     hard = problem.take(which)
     better = _settle(hard, solution.take(which), _MOST_STEPS)
-    if may_polish and len(doubtful := np.flatnonzero(_loses_digits(hard, better))):
-        best = polish(hard.take(doubtful), better.take(doubtful))
+    if may_refine and len(doubtful := np.flatnonzero(_loses_digits(hard, better))):
+        best = refine(hard.take(doubtful), better.take(doubtful))
         better = better.put(doubtful, best, hard.size)
     return problem, solution.put(which, better, problem.size)
 
@@ -123,7 +123,7 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
         explained=explained,
         unexplained=total - explained,
         tail=np.zeros((len(yy), xy.shape[1] + 1)),
-        polished=np.zeros(len(yy), dtype=bool),
+        refined=np.zeros(len(yy), dtype=bool),
     )
     kept = solution.unexplained >= _LEAST_UNEXPLAINED * (yy + inner(slopes * slopes, squares))
     return solution, kept & _well_conditioned(solution)
@@ -177,7 +177,7 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
         explained=inner(effects, effects),
         unexplained=np.maximum(step.unexplained, 0.0) * varies,
     )
-    # Residuals that are all rounding never settle; polishing takes over from there.
+    # Residuals that are all rounding never settle; refinement takes over from there.
     at_rounding = whitened.yy < 1e-24 * solution.term_squares
     centred = plain.y * y_mean <= 0.99 * plain.yy
     return solution, (settled | (_well_conditioned(step) & (at_rounding | ~varies))) & centred

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitgate.design import Cov, Design
-from fitgate.quantities import QUANTITIES
-from fitgate.subjects.manner import PLAIN, Manner
-from fitgate.subjects.subject import Ability, Answers, Failure, Mishap, knows_cov
-from fitgate_base.worker import in_worker, starting
+from fitgate.core.design import Cov, Design
+from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.quantities import QUANTITIES
+from fitgate.subjects.subject import Ability, Answers, Failure, FailureMode, knows_cov
+from fitgate_base.process.worker import in_worker, starting
 
 _ROLES = ("X", "y", "weights", "groups", "predicted", "X_test")
 _MOST_MESSAGE_CHARACTERS = 300
@@ -41,9 +41,11 @@ class Malformed(Exception):
 class Reported(Exception):
     """A subject in another process failed. Our own traceback would only distract."""
 
-    def __init__(self, message: str, mishap: Mishap = Mishap.RAISED, details: str = "") -> None:
+    def __init__(
+        self, message: str, mode: FailureMode = FailureMode.RAISED, details: str = ""
+    ) -> None:
         super().__init__(message)
-        self.mishap = mishap
+        self.mode = mode
         self.details = details
 
 
@@ -65,44 +67,48 @@ class Adapter(ABC):
         self.ask(earlier, wanted)
         return self.ask(next(later), wanted)
 
-    def answer(self, design: Design, wanted: Collection[str], manner: Manner) -> Answers:
+    def answer(self, design: Design, wanted: Collection[str], input_format: InputFormat) -> Answers:
         if not knows_cov(self.abilities, design.cov):
             wanted = [name for name in wanted if not QUANTITIES[name].inferential]
         sheet = _Sheet(design, wanted)
         changed: tuple[str, ...] = ()
-        questions = _plain_questions(design) if manner is PLAIN else [_presented(design, manner)]
+        questions = (
+            _plain_questions(design)
+            if input_format is PLAIN
+            else [_presented(design, input_format)]
+        )
         for index, question in enumerate(questions):
             starting(index)
             try:
-                sheet.enter(index, self._ask(question, wanted, manner))
+                sheet.enter(index, self._ask(question, wanted, input_format))
             except BaseException as error:
                 if isinstance(error, KeyboardInterrupt) and not in_worker():
                     raise
                 return Answers(sheet.values, describe_error(error, index))
-            if manner is not PLAIN:
-                changed = _changed(question, _presented(design, manner))
+            if input_format is not PLAIN:
+                changed = _changed(question, _presented(design, input_format))
         return Answers(sheet.values, changed_inputs=changed, unread=sheet.unread)
 
-    def _ask(self, question: Question, wanted: Collection[str], manner: Manner) -> Any:
-        if manner.earlier is None:
+    def _ask(self, question: Question, wanted: Collection[str], input_format: InputFormat) -> Any:
+        if input_format.earlier is None:
             return self.ask(question, wanted)
-        earlier = _presented(manner.earlier, manner)
+        earlier = _presented(input_format.earlier, input_format)
         return self.ask_twice(earlier, _in_memory_of(earlier, question), wanted)
 
 
 def describe_error(error: BaseException, replicate: int) -> Failure:
     text = " ".join(str(error).split())[:_MOST_MESSAGE_CHARACTERS]
     if isinstance(error, Malformed):
-        return Failure(Mishap.MALFORMED, replicate, text)
+        return Failure(FailureMode.MALFORMED, replicate, text)
     if isinstance(error, Reported):
-        return Failure(error.mishap, replicate, text, error.details)
+        return Failure(error.mode, replicate, text, error.details)
     shown = traceback.TracebackException.from_exception(error)
     ours = str(Path(__file__).parent)
     shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(ours)]
     details = "".join(shown.format()).rstrip()
     if isinstance(error, SystemExit):
-        return Failure(Mishap.RAISED, replicate, f"called exit({text})", details)
-    return Failure(Mishap.RAISED, replicate, f"raised {type(error).__name__}: {text}", details)
+        return Failure(FailureMode.RAISED, replicate, f"called exit({text})", details)
+    return Failure(FailureMode.RAISED, replicate, f"raised {type(error).__name__}: {text}", details)
 
 
 class _Sheet:
@@ -174,10 +180,12 @@ def _plain_questions(design: Design) -> Iterator[Question]:
     return map(Question._make, zip(*arrays, *options, strict=False))
 
 
-def _presented(design: Design, manner: Manner) -> Question:
+def _presented(design: Design, input_format: InputFormat) -> Question:
     given = design.arrays
-    arrays = [manner.present(role, given[role][0]) if role in given else None for role in _ROLES]
-    return Question._make((*arrays, design.intercept, design.cov, design.k, manner.batch))
+    arrays = [
+        input_format.present(role, given[role][0]) if role in given else None for role in _ROLES
+    ]
+    return Question._make((*arrays, design.intercept, design.cov, design.k, input_format.batch))
 
 
 def _in_memory_of(earlier: Question, later: Question) -> Iterator[Question]:

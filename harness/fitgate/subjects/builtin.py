@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from fitgate import exact, regression
-from fitgate.design import Design
+from fitgate.core.design import Design
+from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.quantities import QUANTITIES
 from fitgate.exact import metrics as exact_metrics
 from fitgate.exact import neighbours as exact_neighbours
-from fitgate.quantities import QUANTITIES
 from fitgate.regression import metrics, neighbours
-from fitgate.subjects.manner import PLAIN, Manner
-from fitgate.subjects.subject import Answers, Failure, Kind, Mishap, Subject
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Kind, Subject
 from fitgate_base.arrays import Floats
 
 Score = Callable[[str, Floats, Floats], Floats]
@@ -31,7 +31,9 @@ class Builtin(Subject):
     def vectorised(self) -> bool:
         return self.label == "fitgate"
 
-    def answer(self, design: Design, wanted: Collection[str], manner: Manner = PLAIN) -> Answers:
+    def answer(
+        self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
+    ) -> Answers:
         if design.predicted is not None:
             return Answers({self.kind: self.score(self.kind, design.y, design.predicted)})
         if design.k is not None:
@@ -45,7 +47,9 @@ class Builtin(Subject):
         if not solution.errors:
             return Answers(values)
         first = min(solution.errors)
-        return Answers(values, Failure(Mishap.RAISED, first, f"refused: {solution.errors[first]}"))
+        return Answers(
+            values, Failure(FailureMode.RAISED, first, f"refused: {solution.errors[first]}")
+        )
 
 
 def home_grown(kind: Kind) -> Builtin:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from fitgate.design import Design
-from fitgate.quantities import METRICS, QUANTITIES
+from fitgate.core.design import Design
+from fitgate.core.quantities import METRICS, QUANTITIES
 from fitgate.regression import LeastSquares, metrics
 from fitgate.subjects.builtin import home_grown, scores_on_test
 from fitgate.subjects.subject import Answers, Kind, Subject

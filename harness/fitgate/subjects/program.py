@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.subjects.adapter import Adapter, Malformed, Question, Reported
 from fitgate.subjects.results import read_fit, read_line
-from fitgate.subjects.subject import OPTIONS, Ability, Kind, Mishap
+from fitgate.subjects.subject import OPTIONS, Ability, FailureMode, Kind
 from fitgate_base.errors import InputError
+from fitgate_base.process.worker import describe_exit
 from fitgate_base.strict_json import numbers_to_json
-from fitgate_base.worker import describe_exit
 
 _MOST_REPLY_BYTES = 200_000_000
 
@@ -94,7 +94,7 @@ class Program(Adapter):
         # Replies are now out of step with requests, so only a new process will do.
         self._process = None
         if not line:
-            raise Reported(f"{describe_exit(process.wait())} without a reply", Mishap.DIED)
+            raise Reported(f"{describe_exit(process.wait())} without a reply", FailureMode.DIED)
         process.kill()
         text = line.decode(errors="replace").strip()
         raise Malformed(f"wrote {text!r:.80}, which is not a JSON object; log to stderr")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.design import Cov
+from fitgate.core.design import Cov
 from fitgate.subjects.adapter import Adapter, Malformed, Question, as_numbers
 from fitgate.subjects.results import read_fit, read_line, read_object
 from fitgate.subjects.subject import OPTIONS, Ability, Kind

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.design import Cov, Design
+from fitgate.core.design import Cov, Design
+from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.subjects.adapter import Adapter, Question
-from fitgate.subjects.manner import PLAIN, Manner
 from fitgate.subjects.results import read_statsmodels
 from fitgate.subjects.subject import OPTIONS, Answers, Kind, Subject
 
@@ -22,7 +22,9 @@ class Statsmodels(Subject):
     kind: Kind
     label: str = "statsmodels"
 
-    def answer(self, design: Design, wanted: Collection[str], manner: Manner = PLAIN) -> Answers:
+    def answer(
+        self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
+    ) -> Answers:
         if design.k is not None:
             return Answers()
         adapter = _Metrics() if design.predicted is not None else _Fits()

@@ -10,7 +10,7 @@ from fitgate.subjects.sources import source_of_object, source_of_text
 from fitgate.subjects.subject import Kind, Subject
 from fitgate.subjects.user import UserSubject
 from fitgate_base.errors import InputError, unknown
-from fitgate_base.worker import DEFAULT_TIMEOUT
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
 
 BUILT_IN: Mapping[str, Callable[[Kind], Subject]] = {
     "fitgate": home_grown,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.quantities import QUANTITIES
+from fitgate.core.quantities import QUANTITIES
 from fitgate.subjects.adapter import Malformed, Question, as_numbers
 
 # A function never sees the test rows, so what it calls `predictions` is something else, and

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitgate.design import Design
-from fitgate.quantities import METRICS
+from fitgate.core.design import Design
+from fitgate.core.quantities import METRICS
 from fitgate.regression import LeastSquares, metrics
-from fitgate.subjects.subject import Answers, Kind, Mishap, Subject
+from fitgate.subjects.subject import Answers, FailureMode, Kind, Subject
 from fitgate.subjects.user import UserSubject, WrongShape
 
 _X = np.array([[[1.0, 0, 2], [2, 1, 0], [3, 0, 1], [4, 2, 2], [5, 1, 3], [7, 3, 1], [8, 0, 0]]])
@@ -39,9 +39,9 @@ def require_shape(subject: Subject, first: Answers | None = None) -> None:
     if not isinstance(subject, UserSubject):
         return
     failure = (first or subject.answer(_sample(subject.kind), [subject.kind.promise])).failure
-    if failure and failure.mishap is Mishap.MALFORMED:
+    if failure and failure.mode is FailureMode.MALFORMED:
         raise _refusal(subject, f"{subject.label} {failure.message}", _other_kind(subject))
-    if failure and failure.mishap is Mishap.RAISED and (other := _other_kind(subject)):
+    if failure and failure.mode is FailureMode.RAISED and (other := _other_kind(subject)):
         raise _refusal(subject, f"{subject.label} {failure.message}", other)
 
 

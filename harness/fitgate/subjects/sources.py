@@ -19,7 +19,7 @@ from fitgate.subjects.program import Program
 from fitgate.subjects.python import adapt
 from fitgate.subjects.subject import Kind
 from fitgate_base.errors import InputError
-from fitgate_base.loading import load_object, locate, split_reference
+from fitgate_base.process.loading import load_object, locate, split_reference
 
 _COMMAND = "cmd:"
 

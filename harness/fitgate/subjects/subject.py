@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any
 
-from fitgate.design import Cov, Design
-from fitgate.quantities import METRICS
-from fitgate.subjects.manner import PLAIN, Manner
+from fitgate.core.design import Cov, Design
+from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.quantities import METRICS
 from fitgate_base.arrays import Floats
 
 
@@ -57,7 +57,7 @@ OPTIONS = frozenset((Ability.WEIGHTS, Ability.INTERCEPT, Ability.COV, Ability.GR
 """The abilities that a parameter of the same name declares."""
 
 
-class Mishap(Enum):
+class FailureMode(Enum):
     RAISED = auto()
     MALFORMED = auto()
     HUNG = auto()
@@ -70,7 +70,7 @@ class Mishap(Enum):
 class Failure:
     """Why a replicate has no answer."""
 
-    mishap: Mishap
+    mode: FailureMode
     replicate: int
     message: str
     """Reads on from the subject's name: "raised ValueError: …"."""
@@ -79,7 +79,7 @@ class Failure:
     @property
     def fatal(self) -> bool:
         """It took the subject's process with it."""
-        return self.mishap in (Mishap.HUNG, Mishap.DIED)
+        return self.mode in (FailureMode.HUNG, FailureMode.DIED)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,9 @@ class Subject(ABC):
     kind: Kind
 
     @abstractmethod
-    def answer(self, design: Design, wanted: Collection[str], manner: Manner = PLAIN) -> Answers:
+    def answer(
+        self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
+    ) -> Answers:
         """Those of the `wanted` quantities that the subject itself returns."""
 
     @property

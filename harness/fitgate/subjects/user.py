@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fitgate.design import Design
+from fitgate.core.design import Design
+from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.subjects.adapter import Adapter, Malformed
-from fitgate.subjects.manner import PLAIN, Manner
 from fitgate.subjects.sources import Source
-from fitgate.subjects.subject import Ability, Answers, Failure, Kind, Mishap, Subject
-from fitgate_base import worker
+from fitgate.subjects.subject import Ability, Answers, Failure, FailureMode, Kind, Subject
 from fitgate_base.errors import InputError
+from fitgate_base.process import worker
 
 T = TypeVar("T")
 
@@ -48,12 +48,16 @@ class UserSubject(Subject):
     def identity(self) -> object:
         return self._call(_origin) or self.source, self.args
 
-    def answer(self, design: Design, wanted: Collection[str], manner: Manner = PLAIN) -> Answers:
+    def answer(
+        self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
+    ) -> Answers:
         try:
-            return self._call(_answer, design, tuple(wanted), None if manner is PLAIN else manner)
+            return self._call(
+                _answer, design, tuple(wanted), None if input_format is PLAIN else input_format
+            )
         except worker.Lost as lost:
-            mishap = Mishap.HUNG if lost.hung else Mishap.DIED
-            return Answers(failure=Failure(mishap, max(lost.index, 0), lost.reason, lost.output))
+            mode = FailureMode.HUNG if lost.hung else FailureMode.DIED
+            return Answers(failure=Failure(mode, max(lost.index, 0), lost.reason, lost.output))
 
     def record(self) -> dict[str, Any]:
         settings = {"kind": self.kind.value, "args": dict(self.args), "timeout": self.timeout}
@@ -96,14 +100,14 @@ def _origin(subject: UserSubject) -> object:
 
 
 def _answer(
-    subject: UserSubject, design: Design, wanted: tuple[str, ...], manner: Manner | None
+    subject: UserSubject, design: Design, wanted: tuple[str, ...], input_format: InputFormat | None
 ) -> Answers:
     adapter = _adapter(subject)
-    if manner and manner.container == "labelled":
+    if input_format and input_format.container == "labelled":
         import pandas  # noqa: F401  (or its import would count against the subject's timeout)
     # A subject that uses the global generators then repeats itself, whichever worker it is in.
     seed = zlib.crc32(design.y[0].tobytes())
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     with warnings.catch_warnings(action="ignore"):
-        return adapter.answer(design, wanted, manner or PLAIN)
+        return adapter.answer(design, wanted, input_format or PLAIN)

@@ -3,39 +3,41 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fitgate.conformance.bench import CORE, Bench
+from fitgate.conformance.case_factory import CORE, CaseFactory
 from fitgate.conformance.probe import Family, Level
-from fitgate.judge.case import Case
+from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Ability
 
 family = Family("containers", Level.REAL)
 
 
 @family.probe("lists", needs=Ability.ARRAYS)
-def lists(bench: Bench) -> Iterator[Case]:
+def lists(factory: CaseFactory) -> Iterator[Case]:
     for p in (1, 2):
-        yield bench.case(bench.tidy(9, p), CORE, container="list")
+        yield factory.case(factory.tidy(9, p), CORE, container="list")
 
 
 @family.probe("pandas-index", needs=Ability.ARRAYS)
-def pandas_index(bench: Bench) -> Iterator[Case]:
+def pandas_index(factory: CaseFactory) -> Iterator[Case]:
     for p in (1, 2):
-        for design in bench.variants(bench.tidy(9, p)):
-            yield bench.case(design, CORE, container="labelled")
+        for design in factory.variants(factory.tidy(9, p)):
+            yield factory.case(design, CORE, container="labelled")
 
 
 @family.probe("column-vector", needs=Ability.ARRAYS)
-def column_vector(bench: Bench) -> Iterator[Case]:
-    shapes = ("column y", "column predicted", "columns") if bench.kind.is_metric else ("column y",)
+def column_vector(factory: CaseFactory) -> Iterator[Case]:
+    shapes = (
+        ("column y", "column predicted", "columns") if factory.kind.is_metric else ("column y",)
+    )
     for container in shapes:
-        for design in bench.variants(bench.tidy(9, 2)):
-            yield bench.case(design, CORE, container=container)
+        for design in factory.variants(factory.tidy(9, 2)):
+            yield factory.case(design, CORE, container=container)
 
 
 @family.probe("unequal-lengths", needs=Ability.ARRAYS)
-def unequal_lengths(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(9, 2)
+def unequal_lengths(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(9, 2)
     if design.k is not None:
         # Only a search that lands on the row with no outcome is sure to need it.
         design = replace(design, X_test=design.X[:, -1:])
-    yield bench.case(design, (bench.kind.promise,), container="short")
+    yield factory.case(design, (factory.kind.promise,), container="short")

@@ -5,63 +5,63 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitgate.conformance.bench import CORE, WITHOUT_INFERENCE, Bench, whole_numbers
+from fitgate.conformance.case_factory import CORE, WITHOUT_INFERENCE, CaseFactory, whole_numbers
 from fitgate.conformance.probe import FITS, OLS, WITH_X, Family, Level
-from fitgate.design import Design
-from fitgate.judge.case import Case
+from fitgate.core.design import Design
+from fitgate.oracle.case import Case
 from fitgate_base.arrays import predictor_names
 
 family = Family("degenerate", Level.REAL)
 
 
 @family.probe("constant-column", kinds=WITH_X)
-def constant_column(bench: Bench) -> Iterator[Case]:
+def constant_column(factory: CaseFactory) -> Iterator[Case]:
     """The mean of several 0.1s is not 0.1, so centring leaves rounding noise."""
     for value in (0.0, 1.0, 0.1, 2024.7):
         for p in (1, 2):
-            design = bench.tidy(12, p)
+            design = factory.tidy(12, p)
             X = design.X.copy()
             X[:, :, -1] = value
-            yield bench.case(replace(design, X=X), ("coef",))
+            yield factory.case(replace(design, X=X), ("coef",))
 
 
 @family.probe("dependent-columns", kinds=OLS)
-def dependent_columns(bench: Bench) -> Iterator[Case]:
-    design = whole_numbers(bench.tidy(12, 2), -9, 9)
+def dependent_columns(factory: CaseFactory) -> Iterator[Case]:
+    design = whole_numbers(factory.tidy(12, 2), -9, 9)
     first, second = design.X[0].T
     dummy = np.arange(12) % 2
     for columns in ((first, first), (first, second, first + second), (first, dummy, 1 - dummy)):
         X = np.stack(columns, axis=1)[None].astype(float)
-        yield bench.case(Design(X, design.y, predictor_names(len(columns))), ("coef",))
-    yield bench.case(bench.tidy(3, 4), ("coef",))
+        yield factory.case(Design(X, design.y, predictor_names(len(columns))), ("coef",))
+    yield factory.case(factory.tidy(3, 4), ("coef",))
 
 
 @family.probe("constant-outcome")
-def constant_outcome(bench: Bench) -> Iterator[Case]:
+def constant_outcome(factory: CaseFactory) -> Iterator[Case]:
     for n, value in ((12, 0.0), (12, 3.0), (3, 0.1), (12, 0.1), (7, 2024.7)):
-        design = replace(bench.tidy(n, 1), y=np.full((1, n), value))
-        yield bench.case(design, WITHOUT_INFERENCE)
+        design = replace(factory.tidy(n, 1), y=np.full((1, n), value))
+        yield factory.case(design, WITHOUT_INFERENCE)
         if design.predicted is not None:
-            yield bench.case(replace(design, predicted=design.y))
+            yield factory.case(replace(design, predicted=design.y))
 
 
 @family.probe("fewest-rows")
-def fewest_rows(bench: Bench) -> Iterator[Case]:
+def fewest_rows(factory: CaseFactory) -> Iterator[Case]:
     """As many rows as coefficients: the fit is exact, and nothing is left to estimate its error."""
-    if bench.kind not in FITS:
-        yield bench.case(bench.tidy(1, 1))
+    if factory.kind not in FITS:
+        yield factory.case(factory.tidy(1, 1))
         return
     for p in (1, 2):
-        design = bench.tidy(p + 2, p)
+        design = factory.tidy(p + 2, p)
         corners = np.eye(len(design.terms), len(design.predictors), k=-1)[None]
         design = replace(design.rows(np.arange(len(design.terms))), X=corners)
         for y in (design.y, 1 + corners.sum(axis=2)):
-            yield bench.case(replace(design, y=y), (*WITHOUT_INFERENCE, "se", "p", "sigma"))
+            yield factory.case(replace(design, y=y), (*WITHOUT_INFERENCE, "se", "p", "sigma"))
 
 
 @family.probe("no-slope", kinds=FITS)
-def no_slope(bench: Bench) -> Iterator[Case]:
+def no_slope(factory: CaseFactory) -> Iterator[Case]:
     """Exactly no correlation, and exactly no intercept, are answers like any other."""
     x = np.arange(-3.0, 4.0)[None]
     for y in (x**2, 2 * x + x**2 - 4):
-        yield bench.case(Design(x[:, :, None], y, ("x",)), (*CORE, "t", "p"))
+        yield factory.case(Design(x[:, :, None], y, ("x",)), (*CORE, "t", "p"))

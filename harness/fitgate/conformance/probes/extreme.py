@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.bench import CORE, Bench, whole_numbers
+from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
 from fitgate.conformance.probe import OLS, Family, Ladder, Level, decades
-from fitgate.design import Design
-from fitgate.judge.case import Case
+from fitgate.core.design import Design
+from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Kind
 from fitgate_base.arrays import Floats, predictor_names
 
@@ -19,53 +19,55 @@ _IN_RANGE = ("coef", "se", "t", "r2", "rmse", "mae", "sigma", "predictions")
 
 
 @family.probe("quintic", kinds=OLS, ladder=Ladder("noise", decades(0, 8, 2)))
-def quintic(bench: Bench, noise: float) -> Iterator[Case]:
+def quintic(factory: CaseFactory, noise: float) -> Iterator[Case]:
     """As Wampler's: the residuals grow until they dwarf the fit, and the coefficients stay 1."""
     X = _powers(np.arange(21.0), 5)
     # Sixth differences are orthogonal to every quintic.
-    steps = np.convolve(bench.rng.integers(-9, 10, 15), [1, -6, 15, -20, 15, -6, 1])
-    yield bench.case(_design(X, 1 + X.sum(axis=1) + noise * steps / 100), _INFERENCE)
+    steps = np.convolve(factory.rng.integers(-9, 10, 15), [1, -6, 15, -20, 15, -6, 1])
+    yield factory.case(_design(X, 1 + X.sum(axis=1) + noise * steps / 100), _INFERENCE)
 
 
 @family.probe("high-degree", kinds=OLS, ladder=Ladder("degrees", (6, 8, 10)))
-def high_degree(bench: Bench, degree: int) -> Iterator[Case]:
+def high_degree(factory: CaseFactory, degree: int) -> Iterator[Case]:
     """As Filip's: powers of an x that stays well away from zero."""
-    x = bench.rng.uniform(-9, -3, 80)
-    y = 0.85 + 0.07 * np.tanh(x + 6) + 0.003 * bench.rng.standard_normal(80)
-    yield bench.case(_design(_powers(x, degree), y), _INFERENCE)
+    x = factory.rng.uniform(-9, -3, 80)
+    y = 0.85 + 0.07 * np.tanh(x + 6) + 0.003 * factory.rng.standard_normal(80)
+    yield factory.case(_design(_powers(x, degree), y), _INFERENCE)
 
 
 @family.probe("trending-series", kinds=OLS)
-def trending_series(bench: Bench) -> Iterator[Case]:
+def trending_series(factory: CaseFactory) -> Iterator[Case]:
     """As Longley's: a few years of series that all grow together, in very different units."""
     time = np.arange(16.0)[:, None]
-    wobble = bench.rng.standard_normal((16, 6)) * [0.3, 0.2, 3, 3, 0.1, 0]
-    X = np.round((time + wobble) * [2, 2e4, 150, 60, 1400, 1] + [80, 2e5, 2e3, 2e3, 1e5, 1950], 1)
-    y = np.round(6e4 + 700 * time[:, 0] + 300 * bench.rng.standard_normal(16))
-    yield bench.case(_design(X, y), _INFERENCE)
+    rounding_error = factory.rng.standard_normal((16, 6)) * [0.3, 0.2, 3, 3, 0.1, 0]
+    X = np.round(
+        (time + rounding_error) * [2, 2e4, 150, 60, 1400, 1] + [80, 2e5, 2e3, 2e3, 1e5, 1950], 1
+    )
+    y = np.round(6e4 + 700 * time[:, 0] + 300 * factory.rng.standard_normal(16))
+    yield factory.case(_design(X, y), _INFERENCE)
 
 
 @family.probe("calibration", kinds=OLS)
-def calibration(bench: Bench) -> Iterator[Case]:
+def calibration(factory: CaseFactory) -> Iterator[Case]:
     """As Pontius's: a quadratic term that is tiny in its own units and plain in the data."""
     load = np.tile(1.5e5 * np.arange(1, 21), 2)
-    y = 7e-4 + 7e-7 * load - 3e-15 * load**2 + 2e-4 * bench.rng.standard_normal(40)
-    yield bench.case(_design(_powers(load, 2), y), _INFERENCE)
+    y = 7e-4 + 7e-7 * load - 3e-15 * load**2 + 2e-4 * factory.rng.standard_normal(40)
+    yield factory.case(_design(_powers(load, 2), y), _INFERENCE)
 
 
 @family.probe("huge", ladder=Ladder("magnitudes", decades(50, 300, 50)))
 @family.probe("minute", ladder=Ladder("magnitudes", decades(-50, -300, 50)))
-def magnitude(bench: Bench, factor: float) -> Iterator[Case]:
+def magnitude(factory: CaseFactory, factor: float) -> Iterator[Case]:
     scaled = partial(np.multiply, factor)
-    if bench.kind not in (Kind.MSE, Kind.SSE) or 1e-151 < factor < 1e151:
-        yield bench.case(bench.tidy(12, 2).with_columns(scaled).with_outcome(scaled), _IN_RANGE)
+    if factory.kind not in (Kind.MSE, Kind.SSE) or 1e-151 < factor < 1e151:
+        yield factory.case(factory.tidy(12, 2).with_columns(scaled).with_outcome(scaled), _IN_RANGE)
 
 
 @family.probe("few-digits", ladder=Ladder("offsets", decades(10, 12)))
-def few_digits(bench: Bench, offset: float) -> Iterator[Case]:
+def few_digits(factory: CaseFactory, offset: float) -> Iterator[Case]:
     moved = partial(np.add, offset)
-    design = whole_numbers(bench.tidy(40, 2), -300, 300)
-    yield bench.case(design.with_columns(moved).with_outcome(moved), _INFERENCE)
+    design = whole_numbers(factory.tidy(40, 2), -300, 300)
+    yield factory.case(design.with_columns(moved).with_outcome(moved), _INFERENCE)
 
 
 def _powers(x: Floats, degree: int) -> Floats:

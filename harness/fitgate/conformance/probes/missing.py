@@ -7,46 +7,46 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.conformance.bench import CORE, Bench
+from fitgate.conformance.case_factory import CORE, CaseFactory
 from fitgate.conformance.probe import Family, Level
-from fitgate.design import Design
-from fitgate.judge.case import Case
+from fitgate.core.design import Design
+from fitgate.oracle.case import Case
 from fitgate_base.arrays import Floats
 
 family = Family("missing", Level.REAL)
 
 
 @family.probe("outcome")
-def outcome(bench: Bench) -> Iterator[Case]:
-    for design in bench.variants(_away_from_zero(bench)):
+def outcome(factory: CaseFactory) -> Iterator[Case]:
+    for design in factory.variants(_away_from_zero(factory)):
         for rows in ([3], [0, 11]):
-            yield bench.case(replace(design, y=_without(design.y, rows)), CORE)
+            yield factory.case(replace(design, y=_without(design.y, rows)), CORE)
 
 
 @family.probe("input")
-def predictor(bench: Bench) -> Iterator[Case]:
-    design = _away_from_zero(bench)
+def predictor(factory: CaseFactory) -> Iterator[Case]:
+    design = _away_from_zero(factory)
     for rows in ([3], [0, 11]):
         if design.predicted is not None:
-            yield bench.case(replace(design, predicted=_without(design.predicted, rows)))
+            yield factory.case(replace(design, predicted=_without(design.predicted, rows)))
         else:
             X = design.X.copy()
             X[:, :, -1] = _without(X[:, :, -1], rows)
-            yield bench.case(replace(design, X=X), CORE)
+            yield factory.case(replace(design, X=X), CORE)
 
 
 @family.probe("both")
-def both(bench: Bench) -> Iterator[Case]:
+def both(factory: CaseFactory) -> Iterator[Case]:
     """Dropping each column's own gaps leaves equal lengths, and the wrong pairs."""
-    design = _away_from_zero(bench)
+    design = _away_from_zero(factory)
     role = "X" if design.predicted is None else "predicted"
     gaps: dict[str, Any] = {"y": _without(design.y, [2]), role: _without(design.arrays[role], [8])}
-    yield bench.case(replace(design, **gaps), CORE)
+    yield factory.case(replace(design, **gaps), CORE)
 
 
-def _away_from_zero(bench: Bench) -> Design:
+def _away_from_zero(factory: CaseFactory) -> Design:
     """So that a NaN made zero shows. Neighbours are sought around every row, the gaps included."""
-    design = bench.tidy(12, 2)
+    design = factory.tidy(12, 2)
     if design.k is not None:
         return replace(design, X_test=design.X + 0.01)
     return design.with_outcome(partial(np.add, 3))

@@ -5,27 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitgate.conformance.bench import Bench
+from fitgate.conformance.case_factory import CaseFactory
 from fitgate.conformance.probe import FITS, OLS, SCORES, Family, Ladder, Level, decades
-from fitgate.judge.case import Case
+from fitgate.oracle.case import Case
 
 family = Family("noise", Level.REAL)
 
 
 @family.probe("far-tails", kinds=OLS)
-def far_tails(bench: Bench) -> Iterator[Case]:
+def far_tails(factory: CaseFactory) -> Iterator[Case]:
     for n, noise in ((32, 0.4), (32, 0.15), (32, 0.03), (200, 0.3)):
-        design = bench.tidy(n, 1, noise=noise)
-        yield bench.case(design)
-        yield bench.case(design.with_outcome(np.negative))
-    design = bench.tidy(150, 1)
+        design = factory.tidy(n, 1, noise=noise)
+        yield factory.case(design)
+        yield factory.case(design.with_outcome(np.negative))
+    design = factory.tidy(150, 1)
     for y in (design.y * np.exp(design.X[:, :, 0]), design.y + 6 * (np.arange(150) == 9)):
-        yield bench.case(replace(design, y=y))
+        yield factory.case(replace(design, y=y))
 
 
 @family.probe("tiny", kinds=FITS | SCORES, ladder=Ladder("relative noise", decades(-2, -9)))
-def tiny(bench: Bench, noise: float) -> Iterator[Case]:
-    design = bench.tidy(20, 2, noise=noise)
+def tiny(factory: CaseFactory, noise: float) -> Iterator[Case]:
+    design = factory.tidy(20, 2, noise=noise)
     if design.predicted is not None:
-        design = replace(design, predicted=design.y + noise * bench.rng.standard_normal(design.n))
-    yield from (bench.case(each) for each in bench.variants(design) if each.intercept)
+        design = replace(design, predicted=design.y + noise * factory.rng.standard_normal(design.n))
+    yield from (factory.case(each) for each in factory.variants(design) if each.intercept)

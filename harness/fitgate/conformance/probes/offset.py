@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.bench import Bench
+from fitgate.conformance.case_factory import CaseFactory
 from fitgate.conformance.probe import OLS, WITH_X, Family, Ladder, Level, decades
-from fitgate.design import Cov, Design
-from fitgate.judge.case import Case
+from fitgate.core.design import Cov, Design
+from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Ability
 from fitgate_base.arrays import Floats
 
@@ -19,39 +19,39 @@ _OFFSETS = Ladder("offsets", decades(2, 9))
 
 
 @family.probe("x", kinds=WITH_X, ladder=_OFFSETS)
-def x(bench: Bench, offset: float) -> Iterator[Case]:
+def x(factory: CaseFactory, offset: float) -> Iterator[Case]:
     for p in (1, 2):
-        design = bench.tidy(20, p).with_columns(partial(np.add, offset))
-        yield from (bench.case(each) for each in bench.variants(design) if each.intercept)
+        design = factory.tidy(20, p).with_columns(partial(np.add, offset))
+        yield from (factory.case(each) for each in factory.variants(design) if each.intercept)
 
 
 @family.probe("y", ladder=_OFFSETS)
-def y(bench: Bench, offset: float) -> Iterator[Case]:
-    design = bench.tidy(20, 2).with_outcome(partial(np.add, offset))
-    yield from (bench.case(each) for each in bench.variants(design) if each.intercept)
-    if Ability.BATCHES in bench.abilities:
-        yield bench.case(design, batch=7)
+def y(factory: CaseFactory, offset: float) -> Iterator[Case]:
+    design = factory.tidy(20, 2).with_outcome(partial(np.add, offset))
+    yield from (factory.case(each) for each in factory.variants(design) if each.intercept)
+    if Ability.BATCHES in factory.abilities:
+        yield factory.case(design, batch=7)
 
 
 @family.probe("timestamps", kinds=WITH_X)
-def timestamps(bench: Bench) -> Iterator[Case]:
+def timestamps(factory: CaseFactory) -> Iterator[Case]:
     """Unix time by the second, minute and day, and in milliseconds."""
     for n, start, step in ((6, 1.7e9, 1), (100, 1.7e9, 60), (50, 1.7e9, 86400), (60, 1.7e12, 6e4)):
         for p in (1, 2):
-            yield bench.case(_along(bench.tidy(n, p), start, step))
+            yield factory.case(_along(factory.tidy(n, p), start, step))
 
 
 @family.probe("years", kinds=WITH_X)
-def years(bench: Bench) -> Iterator[Case]:
+def years(factory: CaseFactory) -> Iterator[Case]:
     for n, step in ((30, 1), (24, 1 / 12)):
-        yield bench.case(_along(bench.tidy(n, 2), 1995, step))
+        yield factory.case(_along(factory.tidy(n, 2), 1995, step))
 
 
 @family.probe("robust", kinds=OLS, needs=Ability.COV, may_decline=True)
-def robust(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(30, 2)
+def robust(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(30, 2)
     for cov in (Cov.HC1, Cov.HC3):
-        yield bench.case(replace(_along(design, 1.7e9, 60), cov=cov))
+        yield factory.case(replace(_along(design, 1.7e9, 60), cov=cov))
 
 
 def _along(design: Design, start: float, step: float) -> Design:

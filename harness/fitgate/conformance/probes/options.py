@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.bench import Bench
+from fitgate.conformance.case_factory import CaseFactory
 from fitgate.conformance.probe import OLS, Family, Level
-from fitgate.design import Cov
-from fitgate.judge.case import Case
+from fitgate.core.design import Cov
+from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Ability
 
 family = Family("options", Level.BASIC)
@@ -18,32 +18,32 @@ _SHAPES = ((12, 2), (6, 1), (40, 4))
 
 
 @family.probe("weights", kinds=OLS, needs=Ability.WEIGHTS)
-def weights(bench: Bench) -> Iterator[Case]:
+def weights(factory: CaseFactory) -> Iterator[Case]:
     for n, p in _SHAPES:
-        design = bench.tidy(n, p)
-        yield bench.case(bench.weighted(design))
-        yield bench.case(replace(design, weights=np.resize([1.0, 2, 3], (1, n))))
-        yield bench.case(replace(design, weights=np.full((1, n), 0.25)))
+        design = factory.tidy(n, p)
+        yield factory.case(factory.weighted(design))
+        yield factory.case(replace(design, weights=np.resize([1.0, 2, 3], (1, n))))
+        yield factory.case(replace(design, weights=np.full((1, n), 0.25)))
 
 
 @family.probe("no-intercept", kinds=OLS, needs=Ability.INTERCEPT)
-def no_intercept(bench: Bench) -> Iterator[Case]:
+def no_intercept(factory: CaseFactory) -> Iterator[Case]:
     for n, p in _SHAPES:
-        design = replace(bench.tidy(n, p), intercept=False)
+        design = replace(factory.tidy(n, p), intercept=False)
         for shift in (0, 5):
-            yield bench.case(design.with_outcome(partial(np.add, shift)))
-        if Ability.WEIGHTS in bench.abilities:
-            yield bench.case(bench.weighted(design))
+            yield factory.case(design.with_outcome(partial(np.add, shift)))
+        if Ability.WEIGHTS in factory.abilities:
+            yield factory.case(factory.weighted(design))
 
 
-def robust(cov: Cov, bench: Bench) -> Iterator[Case]:
+def robust(cov: Cov, factory: CaseFactory) -> Iterator[Case]:
     for n, p in ((24, 2), (12, 1), (60, 4)):
-        design = replace(bench.tidy(n, p), cov=cov)
+        design = replace(factory.tidy(n, p), cov=cov)
         if cov is Cov.CLUSTER:
             # Uneven, unsorted, and with gaps among the labels.
             labels = 3 * (np.arange(n) ** 1.2 // (n / 5)).astype(np.intp) + 1
-            design = replace(design, groups=bench.rng.permutation(labels)[None])
-        yield from map(bench.case, bench.variants(design))
+            design = replace(design, groups=factory.rng.permutation(labels)[None])
+        yield from map(factory.case, factory.variants(design))
 
 
 for _cov in list(Cov)[1:]:
@@ -52,16 +52,18 @@ for _cov in list(Cov)[1:]:
 
 
 @family.probe("zero-weights", level=Level.REAL, kinds=OLS, needs=Ability.WEIGHTS)
-def zero_weights(bench: Bench) -> Iterator[Case]:
+def zero_weights(factory: CaseFactory) -> Iterator[Case]:
     counted = np.arange(15) % 4 != 0
-    design = replace(bench.tidy(15, 2), weights=counted * bench.rng.uniform(0.3, 4, (1, 15)))
-    yield bench.case(design)
-    yield bench.case(replace(design, y=design.y + 100 * ~counted))
+    design = replace(factory.tidy(15, 2), weights=counted * factory.rng.uniform(0.3, 4, (1, 15)))
+    yield factory.case(design)
+    yield factory.case(replace(design, y=design.y + 100 * ~counted))
 
 
 @family.probe("weight-units", level=Level.REAL, kinds=OLS, needs=Ability.WEIGHTS)
-def weight_units(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(30, 2)
+def weight_units(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(30, 2)
     for factor in (1e-9, 1e9):
-        yield bench.case(replace(design, weights=factor * bench.rng.uniform(0.3, 4, (1, 30))))
-    yield bench.case(replace(design, weights=bench.rng.permutation(np.logspace(-2, 2, 30))[None]))
+        yield factory.case(replace(design, weights=factor * factory.rng.uniform(0.3, 4, (1, 30))))
+    yield factory.case(
+        replace(design, weights=factory.rng.permutation(np.logspace(-2, 2, 30))[None])
+    )

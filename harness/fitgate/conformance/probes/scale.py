@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.bench import Bench
+from fitgate.conformance.case_factory import CaseFactory
 from fitgate.conformance.probe import KNN, OLS, WITH_X, Family, Ladder, Level, decades
-from fitgate.judge.case import Case
+from fitgate.oracle.case import Case
 
 family = Family("scale", Level.REAL)
 
@@ -17,20 +17,22 @@ _LARGE = Ladder("scales", decades(2, 12, 2))
 
 @family.probe("small-x", kinds=WITH_X, ladder=_SMALL)
 @family.probe("large-x", kinds=WITH_X, ladder=_LARGE)
-def x(bench: Bench, factor: float) -> Iterator[Case]:
+def x(factory: CaseFactory, factor: float) -> Iterator[Case]:
     for p in (1, 2):
-        design = bench.tidy(20, p).with_columns(partial(np.multiply, factor))
-        yield from map(bench.case, bench.variants(design))
+        design = factory.tidy(20, p).with_columns(partial(np.multiply, factor))
+        yield from map(factory.case, factory.variants(design))
 
 
 @family.probe("small-y", ladder=_SMALL)
 @family.probe("large-y", ladder=_LARGE)
-def y(bench: Bench, factor: float) -> Iterator[Case]:
-    design = bench.tidy(20, 2).with_outcome(partial(np.multiply, factor))
-    yield from map(bench.case, bench.variants(design))
+def y(factory: CaseFactory, factor: float) -> Iterator[Case]:
+    design = factory.tidy(20, 2).with_outcome(partial(np.multiply, factor))
+    yield from map(factory.case, factory.variants(design))
 
 
 @family.probe("mixed-units", kinds=OLS | KNN, ladder=Ladder("ratios of scale", decades(2, 12)))
-def mixed_units(bench: Bench, ratio: float) -> Iterator[Case]:
+def mixed_units(factory: CaseFactory, ratio: float) -> Iterator[Case]:
     for factors in ([ratio, 1], [ratio**-0.5, 1, ratio**0.5]):
-        yield bench.case(bench.tidy(24, len(factors)).with_columns(partial(np.multiply, factors)))
+        yield factory.case(
+            factory.tidy(24, len(factors)).with_columns(partial(np.multiply, factors))
+        )

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.bench import CORE, Bench, whole_numbers
+from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
 from fitgate.conformance.probe import FITS, KNN, OLS, SCORES, Family, Level
-from fitgate.judge.case import Case
+from fitgate.oracle.case import Case
 
 family = Family("tidy", Level.BASIC)
 
@@ -19,129 +19,131 @@ _SHAPES = (
 
 
 @family.probe("shapes")
-def shapes(bench: Bench) -> Iterator[Case]:
+def shapes(factory: CaseFactory) -> Iterator[Case]:
     for n, p in _SHAPES:
-        yield bench.case(bench.tidy(n, p, k=1 + (n + 1) % 5))
+        yield factory.case(factory.tidy(n, p, k=1 + (n + 1) % 5))
 
 
 @family.probe("signs")
-def signs(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(15, 2)
+def signs(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(15, 2)
     for x_sign, y_sign in ((1, -1), (-1, 1), (-1, -1)):
-        yield bench.case(
+        yield factory.case(
             design.with_columns(partial(np.multiply, x_sign)).with_outcome(
                 partial(np.multiply, y_sign)
             )
         )
     for shift in (-6, 6):
-        yield bench.case(design.with_outcome(partial(np.add, shift)))
-        yield bench.case(design.with_columns(partial(np.add, shift)))
+        yield factory.case(design.with_outcome(partial(np.add, shift)))
+        yield factory.case(design.with_columns(partial(np.add, shift)))
 
 
 @family.probe("strength", kinds=FITS | SCORES)
-def strength(bench: Bench) -> Iterator[Case]:
+def strength(factory: CaseFactory) -> Iterator[Case]:
     """Weak fits have a negative adjusted R² and large p-values."""
     for noise in (0.05, 0.2, 3, 30):
         near_one = partial(np.multiply, 1 / max(noise, 1))
         for n in (8, 40):
-            yield bench.case(bench.tidy(n, 2, noise=noise).with_outcome(near_one))
+            yield factory.case(factory.tidy(n, 2, noise=noise).with_outcome(near_one))
 
 
 @family.probe("units")
-def units(bench: Bench) -> Iterator[Case]:
+def units(factory: CaseFactory) -> Iterator[Case]:
     """Mild enough for the normal equations. Fixed decimals and epsilons show here."""
-    design = bench.tidy(14, 2)
+    design = factory.tidy(14, 2)
     for factor in (30, 1 / 30):
-        yield bench.case(design.with_columns(partial(np.multiply, factor)))
-        yield bench.case(design.with_outcome(partial(np.multiply, factor)))
+        yield factory.case(design.with_columns(partial(np.multiply, factor)))
+        yield factory.case(design.with_outcome(partial(np.multiply, factor)))
     if len(design.predictors) > 1:
-        yield bench.case(design.with_columns(partial(np.multiply, [0.1, 10])))
+        yield factory.case(design.with_columns(partial(np.multiply, [0.1, 10])))
 
 
 @family.probe("order")
-def order(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(15, 2)
+def order(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(15, 2)
     for key in (design.y[0], *design.X[0].T[:1]):
-        yield bench.case(design.rows(np.argsort(key)))
-        yield bench.case(design.rows(np.argsort(-key)))
+        yield factory.case(design.rows(np.argsort(key)))
+        yield factory.case(design.rows(np.argsort(-key)))
 
 
 @family.probe("zeros")
-def zeros(bench: Bench) -> Iterator[Case]:
+def zeros(factory: CaseFactory) -> Iterator[Case]:
     """Zero is a value, though code often takes it for missing."""
-    design = bench.tidy(14, 2)
+    design = factory.tidy(14, 2)
     spared = np.arange(design.n) % 5 != 1
-    yield bench.case(replace(design, y=design.y * spared))
-    yield bench.case(replace(design, X=design.X * spared[:, None]))
-    yield bench.case(
+    yield factory.case(replace(design, y=design.y * spared))
+    yield factory.case(replace(design, X=design.X * spared[:, None]))
+    yield factory.case(
         replace(design, X=design.X * spared[:, None]).with_outcome(lambda y: y * spared)
     )
     if design.predicted is not None:
-        yield bench.case(replace(design, predicted=design.predicted * spared))
-        yield bench.case(replace(design, predicted=np.where(spared, design.predicted, design.y)))
+        yield factory.case(replace(design, predicted=design.predicted * spared))
+        yield factory.case(replace(design, predicted=np.where(spared, design.predicted, design.y)))
     # Halves are exact, so these means are exactly zero.
     mirrored = design.rows(np.tile(np.arange(7), 2))
     sign = np.repeat([1.0, -1.0], 7)
-    yield bench.case(
+    yield factory.case(
         replace(mirrored, X=mirrored.X * sign[:, None]).with_outcome(lambda y: y * sign)
     )
 
 
 @family.probe("repeats")
-def repeats(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(12, 2)
+def repeats(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(12, 2)
     repeated = design.rows([0, 0, 0, 1, 1, *range(design.n)])
-    yield bench.case(repeated)
-    yield bench.case(replace(repeated, y=repeated.y + bench.rng.standard_normal(repeated.n)))
-    yield bench.case(whole_numbers(bench.tidy(30, 2), -3, 3))
+    yield factory.case(repeated)
+    yield factory.case(replace(repeated, y=repeated.y + factory.rng.standard_normal(repeated.n)))
+    yield factory.case(whole_numbers(factory.tidy(30, 2), -3, 3))
 
 
 @family.probe("dummies", kinds=FITS)
-def dummies(bench: Bench) -> Iterator[Case]:
+def dummies(factory: CaseFactory) -> Iterator[Case]:
     """A column that is mostly ones, or starts with them, is still not the intercept."""
-    design = bench.tidy(16, 2)
+    design = factory.tidy(16, 2)
     for ones in (3, 8, 13):
         X = design.X.copy()
         X[0, :, 0] = np.arange(design.n) < ones
-        yield bench.case(replace(design, X=X), (*CORE, "p"))
-    yield bench.case(design.with_outcome(lambda y: (y > np.median(y)).astype(float)))
+        yield factory.case(replace(design, X=X), (*CORE, "p"))
+    yield factory.case(design.with_outcome(lambda y: (y > np.median(y)).astype(float)))
 
 
 @family.probe("outliers")
-def outliers(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(60, 2)
+def outliers(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(60, 2)
     far = np.arange(design.n) == 17
     for size in (12, -12):
-        yield bench.case(replace(design, y=design.y + size * far))
-    yield bench.case(replace(design, X=design.X + 12 * far[:, None]))
+        yield factory.case(replace(design, y=design.y + size * far))
+    yield factory.case(replace(design, X=design.X + 12 * far[:, None]))
 
 
 @family.probe("perfect", kinds=FITS | SCORES)
-def perfect(bench: Bench) -> Iterator[Case]:
+def perfect(factory: CaseFactory) -> Iterator[Case]:
     for n, p in ((9, 1), (12, 3), (2, 1), (3, 2)):
-        design = bench.tidy(n, p, noise=0)
+        design = factory.tidy(n, p, noise=0)
         if design.predicted is not None:
             design = replace(design, predicted=design.y)
         if n > len(design.terms):
-            yield bench.case(design, ("coef", "r2", "predictions"))
+            yield factory.case(design, ("coef", "r2", "predictions"))
 
 
 @family.probe("poor-predictions", kinds=SCORES)
-def poor_predictions(bench: Bench) -> Iterator[Case]:
+def poor_predictions(factory: CaseFactory) -> Iterator[Case]:
     """Predictions that no least-squares fit would make, so that no identity of such fits holds."""
-    design = bench.tidy(12)
-    y, errors = design.y, bench.rng.standard_normal(design.y.shape)
+    design = factory.tidy(12)
+    y, errors = design.y, factory.rng.standard_normal(design.y.shape)
     for predicted in (y + 3, -y, 3 * y, y + 5 * errors, 0 * y + y.mean(), 0 * y + 0.25, y + 40):
-        yield bench.case(replace(design, predicted=predicted))
+        yield factory.case(replace(design, predicted=predicted))
     for _ in range(2):
-        yield bench.case(
-            replace(bench.tidy(3).rows([0, 1]), y=bench.signed(0.5, 1, 1) + np.array([[0.0, 1.0]]))
+        yield factory.case(
+            replace(
+                factory.tidy(3).rows([0, 1]), y=factory.signed(0.5, 1, 1) + np.array([[0.0, 1.0]])
+            )
         )
 
 
 @family.probe("new-rows", kinds=OLS | KNN)
-def new_rows(bench: Bench) -> Iterator[Case]:
-    design = bench.tidy(15, 2)
+def new_rows(factory: CaseFactory) -> Iterator[Case]:
+    design = factory.tidy(15, 2)
     for count in (1, 2, design.n, 40):
-        new = 3 + 4 * bench.rng.standard_normal((1, count, 2))
-        yield bench.case(replace(design, X_test=new), ("coef", "predictions"))
+        new = 3 + 4 * factory.rng.standard_normal((1, count, 2))
+        yield factory.case(replace(design, X_test=new), ("coef", "predictions"))

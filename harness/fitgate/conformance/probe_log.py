@@ -1,0 +1,76 @@
+"""What one probe saw, and how to put that in words."""
+
+from dataclasses import dataclass, field
+
+from fitgate.conformance.probe import Ladder, spelled
+from fitgate.core.quantities import QUANTITIES
+from fitgate.oracle.case import Evaluation
+from fitgate.oracle.mismatch import MOST_DIGITS
+from fitgate_reports.results.evidence import Series
+from fitgate_reports.text import counted
+
+
+@dataclass
+class ProbeLog:
+    ladder: Ladder | None
+    steps: dict[Evaluation, float] = field(default_factory=dict)
+    """Each evaluation, with its step of the ladder if there is one."""
+    wrong: set[str] = field(default_factory=set)
+    declined: list[str] = field(default_factory=list)
+    _right_somewhere: set[str] = field(default_factory=set)
+
+    def add(self, evaluation: Evaluation, step: float) -> None:
+        self.steps[evaluation] = step
+        self.wrong.update(evaluation.faults)
+        self._right_somewhere |= evaluation.right_names
+
+    @property
+    def failures(self) -> list[Evaluation]:
+        return [evaluation for evaluation in self.steps if evaluation.faults]
+
+    @property
+    def right(self) -> tuple[str, ...]:
+        """The quantities that were returned, judged and never wrong."""
+        return tuple(name for name in QUANTITIES if name in self._right_somewhere - self.wrong)
+
+    @property
+    def judged_anything(self) -> bool:
+        return any(evaluation.right_names or evaluation.is_excused for evaluation in self.steps)
+
+    @property
+    def reach(self) -> str:
+        """How far up the ladder the subject was right, as a sentence."""
+        if self.ladder is None:
+            return ""
+        steps = list(dict.fromkeys(self.steps.values()))
+        before = steps[: steps.index(self.steps[self.failures[0]])]
+        return f"Right for {self.ladder.as_far_as(before[-1])}." if before else ""
+
+    @property
+    def pass_message(self) -> str:
+        digits = [
+            found for evaluation in self.steps for found in evaluation.judgement.digits.values()
+        ]
+        message = f"at least {int(min(digits))} digits right" if digits else "no wrong number"
+        message += f" on {counted(len(self.steps), 'data set')}"
+        if self.ladder:
+            message += f", with {self.ladder.as_far_as([*self.steps.values()][-1])}"
+        if refused := sum(evaluation.answers.failure is not None for evaluation in self.steps):
+            message += f"; {refused} refused, as they may be"
+        return message
+
+    @property
+    def digits_by_step(self) -> tuple[Series, ...]:
+        digits: dict[float, float] = {}
+        for evaluation, step in self.steps.items():
+            found = (
+                [evaluation.digits]
+                if evaluation.faults
+                else list(evaluation.judgement.digits.values())
+            )
+            if found:
+                digits[step] = min(digits.get(step, MOST_DIGITS), *found)
+        if self.ladder is None or len(digits) < 2:
+            return ()
+        steps = tuple(map(spelled, digits))
+        return (Series(self.ladder.axis, "right digits", steps, tuple(digits.values())),)

@@ -1,0 +1,72 @@
+"""How data is handed to a Python subject. The numbers are the same in every input_format."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from fitgate.core.design import Design
+from fitgate_base.arrays import Floats
+
+Layout = Literal["rows", "columns", "strided", "reversed"]
+Container = Literal["array", "list", "labelled", "column y", "column predicted", "columns", "short"]
+
+
+@dataclass(frozen=True)
+class InputFormat:
+    x_dtype: str = "float64"
+    """Also of a metric's predictions."""
+    y_dtype: str = "float64"
+    weights_dtype: str = "float64"
+    layout: Layout = "rows"
+    container: Container = "array"
+    """"labelled" is pandas with indexes that disagree; "short" leaves out the last y."""
+    batch: int | None = None
+    """Rows in each update of a streaming metric. Default: all at once."""
+    earlier: Design | None = None
+    """Data that the same estimator is given first, in the same memory if it fits."""
+
+    def present(self, role: str, values: Floats) -> Any:
+        """One replicate's array `role` ("X", "y", …) as the subject gets it."""
+        if role == "groups":
+            return values.copy()
+        return self._contained(role, self._laid_out(values.astype(self._dtype(role), order="C")))
+
+    def can_hold(self, design: Design) -> bool:
+        """Whether the dtypes leave every value as it is."""
+        arrays = ((role, a) for role, a in design.arrays.items() if role != "groups")
+        with np.errstate(invalid="ignore"):
+            return all(
+                np.array_equal(a.astype(self._dtype(r)), a, equal_nan=True) for r, a in arrays
+            )
+
+    def _dtype(self, role: str) -> str:
+        return {"y": self.y_dtype, "weights": self.weights_dtype}.get(role, self.x_dtype)
+
+    def _laid_out(self, array: Any) -> Any:
+        match self.layout:
+            case "columns":
+                return np.asfortranarray(array)
+            case "strided":
+                # The gaps hold other values, so that reading the raw buffer shows.
+                return np.stack([array, np.ones_like(array)], axis=-1)[..., 0]
+            case "reversed":
+                return array[::-1].copy()[::-1]
+        return array
+
+    def _contained(self, role: str, array: Any) -> Any:
+        if self.container == "list":
+            return array.tolist()
+        if self.container == "labelled":
+            import pandas as pd
+
+            labels = np.arange(len(array))
+            wrap = pd.DataFrame if array.ndim == 2 else pd.Series
+            return wrap(array, index=labels[::-1] if role == "y" else labels)
+        as_column = self.container == "columns" and role in ("y", "predicted")
+        if as_column or self.container == f"column {role}":
+            return array[:, None]
+        return array[:-1] if self.container == "short" and role == "y" else array
+
+
+PLAIN = InputFormat()

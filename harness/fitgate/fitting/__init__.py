@@ -1,0 +1,1 @@
+"""The public regression functions: `ols`, `fit` and the `Fit` that they return."""

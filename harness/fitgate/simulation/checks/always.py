@@ -1,0 +1,130 @@
+"""`always`: a condition is true of every data set."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fitgate.oracle.tolerance import ROUNDING
+from fitgate.simulation.checks.batch import Batch, Needs, needs_of
+from fitgate.simulation.checks.check import Check, Claim, Outcome, Watch
+from fitgate.simulation.checks.measure import (
+    require_number,
+    require_subject_matter,
+    rounding_error,
+    uses_summary,
+)
+from fitgate.simulation.checks.tally import Stop
+from fitgate.simulation.scenario.looks import FIRST_LOOK
+from fitgate.simulation.scenario.study import PreparedCell, Study
+from fitgate.simulation.scenario.sweep import Point
+from fitgate.simulation.scenario.vocabulary import Vocabulary, spelling
+from fitgate_base.errors import InputError, at_key
+from fitgate_base.expressions.expression import Expression, evaluate, names_in
+from fitgate_base.expressions.functions import COMPARISONS, CONDITIONS, OPERATORS
+from fitgate_base.expressions.syntax import Call, Node
+from fitgate_base.settings import ExpressionSetting
+from fitgate_reports.results.records import Counterexample, Status
+from fitgate_reports.text import counted, number
+
+_OPPOSITES = {"<": ">=", ">": "<=", "!=": "==", "and": "or"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+
+
+class Always(Check):
+    """A condition is true of every data set, allowing for rounding."""
+
+    kind: ClassVar[str] = "always"
+
+    always: ExpressionSetting
+    """The condition, such as `0 <= r2 <= 1`."""
+
+    def claims_in(self, study: Study, point: Point, prepared: PreparedCell) -> Iterable[Claim]:
+        with at_key("always"):
+            condition = Condition.of(self.always, prepared.vocabulary)
+        looks = (study.count(FIRST_LOOK) if prepared.cell.generator.random else 1,)
+        label = self.label(study, self.always, point.values, self.always.text)
+        yield _Holds(label, (Watch(prepared.cell, condition),), looks, self.always)
+
+
+@dataclass(frozen=True)
+class Violations:
+    count: int
+    derived: frozenset[str]
+    first: tuple[str, Counterexample] | None = None
+
+    def merge(self, later: Self) -> "Violations":
+        return replace(self, count=self.count + later.count, first=self.first or later.first)
+
+
+@dataclass(frozen=True)
+class Condition:
+    expression: Expression
+    root: Node
+
+    @classmethod
+    def of(cls, expression: Expression, vocabulary: Vocabulary) -> "Condition":
+        root = vocabulary.settle(expression.root)
+        if uses_summary(root):
+            raise InputError("always looks at one data set at a time; for a summary, use expect")
+        if not isinstance(root, Call) or root.function not in CONDITIONS:
+            raise InputError(f"{expression} is a number, not a condition such as `r2 <= 1`")
+        require_number(root, expression)
+        require_subject_matter(expression, vocabulary)
+        return cls(expression, root)
+
+    @cached_property
+    def needs(self) -> Needs:
+        return needs_of(names_in(self.root))
+
+    def observe(self, batch: Batch) -> Violations | Stop:
+        if stop := batch.obstacle(self.needs, self.expression):
+            return stop
+        holds = np.broadcast_to(_truth(self.root, batch, negated=False), batch.size)
+        broken = np.flatnonzero(holds != 1)
+        if not len(broken):
+            return Violations(0, batch.derived(self.needs))
+        index = int(broken[0])
+        seen = [
+            f"{spelling(n)} is {number(batch.value(n)[index], 15)}" for n in names_in(self.root)
+        ]
+        saved = batch.save(index, self.needs, self.expression, "always")
+        return Violations(len(broken), batch.derived(self.needs), (", ".join(seen), saved))
+
+
+def _truth(node: Node, batch: Batch, *, negated: bool) -> Any:
+    """1, 0 or NaN. Negations are pushed inwards, so that the allowance favours the condition."""
+    if not isinstance(node, Call) or node.function not in CONDITIONS:
+        falsehood = OPERATORS["not"](evaluate(node, batch.value))
+        return falsehood if negated else OPERATORS["not"](falsehood)
+    if node.function == "not":
+        return _truth(node.arguments[0], batch, negated=not negated)
+    symbol = _OPPOSITES[node.function] if negated else node.function
+    if symbol not in COMPARISONS:
+        return OPERATORS[symbol](*(_truth(side, batch, negated=negated) for side in node.arguments))
+    plainly = evaluate(Call(symbol, node.arguments), batch.value)
+    left, right = (evaluate(side, batch.value) for side in node.arguments)
+    if symbol not in ("<=", ">=", "==") or isinstance(left, str) or not np.any(plainly == 0):
+        return plainly
+    slack = sum(rounding_error(side, batch.value, batch.rounding) for side in node.arguments)
+    with np.errstate(all="ignore"):
+        slack += ROUNDING * np.minimum(np.abs(left), np.abs(right))
+        return np.where(np.abs(left - right) < slack, 1.0, plainly)
+
+
+@dataclass(eq=False)
+class _Holds(Claim):
+    expression: Expression
+
+    def decide(self, tallies: Sequence[Violations], look: int) -> Outcome:
+        (violations,) = tallies
+        found: dict[str, Any] = {"replicates": look, "derived": tuple(sorted(violations.derived))}
+        sets = counted(look, "data set")
+        if violations.first is None:
+            return [self.label.result(Status.PASS, f"{self.expression} holds on {sets}", **found)]
+        seen, saved = violations.first
+        message = f"{self.expression} fails on {violations.count:,} of {sets}"
+        message += f"; on the first, {seen}" if seen else ""
+        return [self.label.result(Status.FAIL, message, counterexample=saved, **found)]

@@ -1,0 +1,170 @@
+"""A run of one cell's replicates, as the checks see it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fitgate.core.design import Cov, Design
+from fitgate.core.quantities import QUANTITIES
+from fitgate.oracle.counterexample import counterexample, isolating, preview, save_design
+from fitgate.oracle.pictures import scatter
+from fitgate.oracle.scales import Scales
+from fitgate.oracle.tolerance import ROUNDING
+from fitgate.simulation.checks.tally import Stop
+from fitgate.simulation.scenario.vocabulary import FIT, sample_value
+from fitgate.subjects.derived import answer_fully
+from fitgate.subjects.shape import require_shape
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, knows_cov
+from fitgate_base.arrays import Floats
+from fitgate_base.data.block import Block
+from fitgate_base.expressions.expression import Expression
+from fitgate_base.expressions.syntax import Name
+from fitgate_reports.results.records import Counterexample, Status
+from fitgate_reports.text import counted
+
+Needs = Mapping[str, frozenset[str]]
+"""Model → the quantities wanted of it."""
+
+
+@dataclass(eq=False)
+class Batch:
+    block: Block
+    designs: Mapping[str, Design]
+    subjects: Mapping[str, Subject]
+    constants: Mapping[str, Any]
+    needs: Needs
+    """Of all the checks together, so that a subject is asked once."""
+    start: int = 0
+    """How many replicates came before."""
+    random: bool = True
+    _answers: dict[str, Answers] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.block.size
+
+    def answers(self, model: str) -> Answers:
+        if model not in self._answers:
+            subject, design = self.subjects[model], self.designs[model]
+            # The built-in solver notices such data itself, so it need not be looked for first.
+            guarded = not (subject.vectorised and design.is_least_squares)
+            broken = broken_data(design) if guarded else None
+            answers = broken or answer_fully(subject, design, sorted(self.needs[model]))
+            self._answers[model] = (answers.failure and broken_data(design)) or answers
+        return self._answers[model]
+
+    def value(self, name: Name) -> Floats:
+        """One number for each replicate."""
+        if name.path[0] != FIT:
+            return np.broadcast_to(sample_value(name, self.block), self.size)
+        _, model, quantity, *term = name.path
+        values = self.answers(model).values[quantity]
+        return values[:, self.designs[model].terms.index(term[0])] if term else values
+
+    def rounding(self, name: Name) -> Floats:
+        """How far from its true value rounding alone could have put each one."""
+        scale: Any = 0.0
+        if name.path[0] == FIT:
+            _, model, quantity, *term = name.path
+            design = self.designs[model]
+            scale = Scales(design).of(quantity)
+            if term:
+                scale = scale[:, min(design.terms.index(term[0]), scale.shape[1] - 1)]
+        elif name.path[0] == "data_corr":
+            scale = 1.0
+        elif name.path[0] == "data_mean":
+            scale = np.sqrt(sample_value(Name(("data_var", name.path[1])), self.block))
+        return np.asarray(ROUNDING * np.fmax(np.abs(self.value(name)), scale))
+
+    def obstacle(self, needs: Needs, expression: Expression) -> Stop | None:
+        """Why `expression` cannot be evaluated on every replicate, if it cannot."""
+        for model, wanted in needs.items():
+            subject, design = self.subjects[model], self.designs[model]
+            if reason := subject.cannot_fit(design):
+                return Stop(Status.SKIP, reason)
+            answers = self.answers(model)
+            if failure := answers.failure:
+                saved = self.save(failure.replicate, needs, expression, "finite")
+                return self.failed(subject, failure, saved, design)
+            if missing := sorted(wanted - answers.values.keys()):
+                return Stop(Status.SKIP, not_returned(subject, missing, design.cov))
+        return None
+
+    def derived(self, needs: Needs) -> frozenset[str]:
+        own = [model for model in needs if not self.subjects[model].vectorised]
+        return frozenset(name for m in own for name in needs[m] & self.answers(m).derived)
+
+    def failed(
+        self, subject: Subject, failure: Failure, saved: Counterexample, design: Design
+    ) -> Stop:
+        index = failure.replicate
+        if failure.mode is FailureMode.BAD_DATA:
+            return self.stop(index, failure.message, counterexample=saved)
+        if self.start + index == 0:
+            require_shape(subject, Answers(failure=failure))
+        return self.stop(
+            index,
+            f"{subject.label} {failure.message}",
+            cause=None if subject.vectorised else "crash",
+            details=failure.details or None,
+            counterexample=isolating(saved, failure),
+            evidence=scatter(design.replicate(index), {}),
+        )
+
+    def stop(self, index: int, message: str, **found: Any) -> Stop:
+        """A failure at the replicate `index` of this batch, which is the first of its kind."""
+        seen = self.start + index + 1
+        if self.random:
+            message += f" (1 of {counted(seen, 'replicate')} so far)"
+        return Stop(Status.FAIL, message, {"replicates": seen, **found})
+
+    def save(self, index: int, needs: Needs, expression: Expression, test: str) -> Counterexample:
+        """The replicate `index`, with what `expression` needs to be evaluated again."""
+        block = self.block.take(index, index + 1)
+        designs = {model: self.designs[model].replicate(index) for model in needs}
+        reads_columns = any(name.path[0].startswith("data_") for name in expression.names)
+        numeric = {name: c[0] for name, c in block.columns.items() if c.dtype == float}
+        return counterexample(
+            test,
+            next(map(preview, designs.values())) if designs else counted(block.n, "row"),
+            expression=expression.text,
+            constants={k: v for k, v in self.constants.items() if isinstance(v, str | int | float)},
+            truth=block.truth and vars(block.truth),
+            columns=numeric if reads_columns or not designs else {},
+            models={
+                model: {"subject": self.subjects[model].record(), "data": save_design(design)}
+                for model, design in designs.items()
+            },
+        )
+
+
+def broken_data(design: Design) -> Answers | None:
+    """A failure for the first replicate whose data is not finite, so that no subject is blamed."""
+    arrays = [array for array in design.arrays.values() if array.dtype == float]
+    with np.errstate(all="ignore"):
+        if all(np.isfinite(array.sum()) for array in arrays):
+            return None
+    bad = [np.flatnonzero(~np.isfinite(a).all(axis=tuple(range(1, a.ndim)))) for a in arrays]
+    first = min((int(found[0]) for found in bad if len(found)), default=None)
+    if first is None:
+        return None
+    message = "the data has a value that is not finite, a negative weight or an unseen level"
+    return Answers(failure=Failure(FailureMode.BAD_DATA, first, message))
+
+
+def not_returned(subject: Subject, names: Collection[str], cov: Cov) -> str:
+    inferring = any(name in QUANTITIES and QUANTITIES[name].inferential for name in names)
+    if inferring and not knows_cov(subject.abilities, cov):
+        parameter = "groups" if cov is Cov.CLUSTER else "cov"
+        return (
+            f"{subject.label} has no parameter named {parameter}, so it cannot be asked for {cov} "
+            "errors; if it gives those anyway, leave cov out of the model"
+        )
+    return f"{subject.label} does not return {', '.join(names)}"
+
+
+def needs_of(names: Collection[Name]) -> Needs:
+    fits = [name.path for name in names if name.path[0] == FIT]
+    return {path[1]: frozenset(other[2] for other in fits if other[1] == path[1]) for path in fits}

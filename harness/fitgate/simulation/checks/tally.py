@@ -1,0 +1,22 @@
+"""What is kept of a batch once its data is gone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+from fitgate_reports.results.records import Status
+
+
+class Tally(Protocol):
+    def merge(self, later: Self) -> Self:
+        """Both together. Batches are merged in order, so sums round the same on any machine."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A batch that settles its check, whatever others hold."""
+
+    status: Status
+    message: str
+    found: Mapping[str, Any] = field(default_factory=dict)
+    """More fields of the result."""

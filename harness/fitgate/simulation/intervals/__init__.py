@@ -1,0 +1,1 @@
+"""Running summaries of replicates, their confidence intervals, and verdicts from those."""

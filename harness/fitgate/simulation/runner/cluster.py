@@ -1,0 +1,115 @@
+"""Run the same tasks on Dask workers, with copies of the user's code."""
+
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import ExitStack, suppress
+from modulefinder import ModuleFinder
+from pathlib import Path
+from typing import Self
+
+from fitgate.simulation.checks.check import Claim
+from fitgate.simulation.runner.task import Done, Task
+from fitgate.subjects.sources import Command, Named
+from fitgate.subjects.user import UserSubject
+from fitgate_base.errors import InputError
+from fitgate_base.process import worker
+from fitgate_base.process.loading import COPIES, copy_of, import_root
+from fitgate_generators.python import Python
+
+_CONNECT_SECONDS = 4
+_WORKER_SECONDS = 30
+
+
+class Cluster:
+    task_seconds = 2.0
+    """Each task starts the subject's process anew, so that none is left on a shared cluster."""
+
+    def __init__(self, address: str, claims: Iterable[Claim]) -> None:
+        self._address = address
+        self._files = {path: path.read_bytes() for path in set(_code_files(claims))}
+        self._running: set[Future[Done]] = set()
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                '--cluster needs Dask: pip install ".[dask]" in the checkout'
+            ) from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            client = Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            message = f"cannot reach a Dask scheduler at {self._address}: {error}"
+            raise InputError(message) from None
+        self._resources.enter_context(client)
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            self._resources.close()
+            raise InputError(f"the scheduler at {self._address} has no workers") from None
+        self._executor = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        self._slots = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        from distributed import KilledWorker
+
+        self._resources.close()
+        if isinstance(error, KilledWorker | CancelledError | OSError):
+            raise InputError(f"the cluster at {self._address} failed: {error!r}") from None
+
+    def start(self, task: Task) -> "Future[Done]":
+        if len(self._running) >= 2 * self._slots:
+            self._running = wait(self._running, return_when=FIRST_COMPLETED).not_done
+        future: Future[Done] = self._executor.submit(_run_remotely, task, self._files)
+        self._running.add(future)
+        return future
+
+
+def _run_remotely(task: Task, files: Mapping[Path, bytes]) -> Done:
+    from threadpoolctl import threadpool_limits
+
+    with tempfile.TemporaryDirectory(prefix="fitgate-") as copies:
+        # On a shared disk the originals are better: their neighbours are there too.
+        if not all(path.is_file() and path.read_bytes() == text for path, text in files.items()):
+            for path, text in files.items():
+                copy_of(path, copies).parent.mkdir(parents=True, exist_ok=True)
+                copy_of(path, copies).write_bytes(text)
+                copy_of(path, copies).chmod(0o700)
+        # Other threads of this worker may be in a task too, so the limit is never lifted.
+        threadpool_limits(1)
+        with worker.scope(**{COPIES: copies}):
+            return task.run()
+
+
+def _code_files(claims: Iterable[Claim]) -> Iterator[Path]:
+    places: set[Path | str] = set()
+    for claim in claims:
+        for source in (s.source for s in claim.subjects if isinstance(s, UserSubject)):
+            if isinstance(source, Named):
+                places.add(source.place)
+            elif isinstance(source, Command):
+                named = (source.folder / word for word in source.words if len(word) < 200)
+                yield from (f for f in named if f.is_file() and f.is_relative_to(source.folder))
+        generators = (watch.cell.generator for watch in claim.watches)
+        places |= {generator.code[0] for generator in generators if isinstance(generator, Python)}
+    for place in places:
+        if isinstance(place, Path):
+            yield place
+            yield from _imported_neighbours(place)
+
+
+def _imported_neighbours(path: Path) -> Iterator[Path]:
+    """The files beside `path`, or in its package, that it imports. No others leave the machine."""
+    if path.suffix.lower() != ".py":
+        return
+    root = import_root(path)
+    finder = ModuleFinder([str(root)])
+    with suppress(ImportError, SyntaxError, AttributeError):
+        finder.import_hook(".".join(path.relative_to(root).with_suffix("").parts))
+    files = (getattr(module, "__file__", None) for module in finder.modules.values())
+    yield from map(Path, filter(None, files))

@@ -1,0 +1,86 @@
+"""Who runs the tasks on one machine: this process, and others once the work repays them."""
+
+import os
+import tempfile
+import time
+import warnings
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import ExitStack, suppress
+from typing import Any, Protocol, Self
+
+from fitgate.simulation.runner.task import Done, Task
+from fitgate_base.process.worker import ONE_THREAD, allow_children, die_with
+
+_SECONDS_ALONE = 0.15
+
+
+class Helpers(Protocol):
+    task_seconds: float
+    """How long a task should take, for its overhead not to matter."""
+
+    def start(self, task: Task) -> "Future[Done]": ...
+
+
+class Pool:
+    task_seconds = 0.04
+
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs
+        self._busy_seconds = 0.0
+        self._executor: Any = None
+        self._ready: list[Future[None]] = []
+        self._running: list[Future[Done]] = []
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        from threadpoolctl import threadpool_limits
+
+        self._resources.enter_context(threadpool_limits(1))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def start(self, task: Task) -> "Future[Done]":
+        """Hand `task` to another process if one has room, and otherwise run it now."""
+        if self._executor is None and self._jobs != 1 and self._busy_seconds > _SECONDS_ALONE:
+            self._open()
+        self._running = [future for future in self._running if not future.done()]
+        # Two each, so that nobody is idle while this process is busy with a task of its own.
+        if len(self._running) < 2 * sum(future.done() for future in self._ready):
+            with suppress(BrokenExecutor):
+                self._running.append(self._executor.submit(task.run))
+                return self._running[-1]
+        began = time.perf_counter()
+        finished: Future[Done] = Future()
+        finished.set_result(task.run())
+        self._busy_seconds += time.perf_counter() - began
+        return finished
+
+    def _open(self) -> None:
+        import loky
+
+        self._jobs = self._jobs or loky.cpu_count()
+        if self._jobs == 1:
+            return
+        temporary = tempfile.TemporaryDirectory(prefix="fitgate-", ignore_cleanup_errors=True)
+        scratch = self._resources.enter_context(temporary)
+        # loky warns when it replaces a worker whose memory grew, as it may on a large data set.
+        self._resources.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="loky")
+        allow_children()
+        self._executor = loky.ProcessPoolExecutor(
+            self._jobs - 1, initializer=_prepare, initargs=(os.getpid(), scratch), env=ONE_THREAD
+        )
+        self._resources.callback(self._executor.shutdown, kill_workers=True)
+        self._ready = [self._executor.submit(_nothing) for _ in range(self._jobs - 1)]
+
+
+def _prepare(parent: int, scratch: str) -> None:
+    die_with(parent)
+    # A killed process cannot tidy up, so its files go where the parent will.
+    tempfile.tempdir = scratch
+
+
+def _nothing() -> None:
+    """Its return shows that a process has started."""

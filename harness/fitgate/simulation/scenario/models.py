@@ -1,0 +1,119 @@
+"""A scenario's models, bound to the data of one cell."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from fitgate.core.design import Cov, Design
+from fitgate.formula import Formula, Layout
+from fitgate.simulation.scenario.cell import CellModel
+from fitgate.simulation.scenario.document import Document
+from fitgate.simulation.scenario.settings import Model, Scenario
+from fitgate.simulation.scenario.subject_resolver import SubjectResolver
+from fitgate.subjects.subject import Subject
+from fitgate_base.data.block import Block
+from fitgate_base.data.tables import ColumnRequest
+from fitgate_base.errors import InputError, at_key, unknown
+from fitgate_generators.generator import Generator
+
+_Params = Mapping[str, Any]
+
+
+class Models:
+    def __init__(self, document: Document, scenario: Scenario, resolver: SubjectResolver) -> None:
+        self._document, self._scenario, self._resolver = document, scenario, resolver
+        self._written = scenario.named_models
+
+    def request(self, optional: Collection[str] = ()) -> ColumnRequest:
+        """The columns that the models use, and the `optional` ones where a file has them."""
+        requests = []
+        for name, model in self._written.items():
+            if formula := self._formula(name):
+                weights, groups = ([c] if c else [] for c in (model.weights, _groups(model)))
+                requests.append(formula.request(weights, groups, self._scenario.params))
+        optional = tuple(optional)
+        rest = ColumnRequest((), optional, optional=optional, everything=not (requests or optional))
+        return ColumnRequest.union([*requests, rest])
+
+    def bind(self, generator: Generator, block: Block, params: _Params) -> dict[str, CellModel]:
+        layouts = dict(self._layouts(generator, block, params, ()))
+        if len(layouts) > 1:
+            used = (name for layout in layouts.values() for name in layout.training_names)
+            layouts = dict(self._layouts(generator, block, params, tuple(dict.fromkeys(used))))
+        bound = {}
+        for name, layout in layouts.items():
+            model = self._written[name]
+            with self._blame(name):
+                cov = model.cov or (Cov.CLUSTER if layout.groups else Cov.CLASSICAL)
+                k = _neighbours(model, layout, params)
+                bound[name] = CellModel(
+                    self._resolver.subject_of(model, params, layout), layout, cov, k
+                )
+        return bound
+
+    def designs(self, bound: Mapping[str, CellModel], block: Block) -> dict[str, Design]:
+        """On two replicates, which is enough to tell what varies."""
+        found = {}
+        for name, model in bound.items():
+            with self._blame(name):
+                found[name] = design = model.design(block.take(0, min(block.size, 2)))
+                if design.k and design.k > design.n:
+                    raise InputError(f"k is {design.k}, but there are {design.n} rows", key=("k",))
+        return found
+
+    def subjects(self, params: _Params) -> dict[str, Subject]:
+        """For a scenario that has no data, or no formula."""
+        found = {}
+        for name, model in self._written.items():
+            with self._blame(name):
+                found[name] = self._resolver.subject_of(model, params, None)
+        return found
+
+    def _layouts(
+        self, generator: Generator, block: Block, params: _Params, shared: tuple[str, ...]
+    ) -> Iterator[tuple[str, Layout]]:
+        for name, model in self._written.items():
+            with self._blame(name):
+                formula, groups = (
+                    self._formula(name) or self._default(name, generator),
+                    _groups(model),
+                )
+                if formula is None:
+                    continue
+                if groups and not model.groups and groups not in block.columns:
+                    raise InputError("cov: cluster needs groups, a column", key=("cov",))
+                with at_key("formula"):
+                    layout = formula.bind(
+                        block, weights=model.weights, groups=groups, params=params, shared=shared
+                    )
+            yield name, layout
+
+    def _formula(self, name: str) -> Formula | None:
+        text = self._written[name].formula
+        with self._blame(name, "formula"):
+            return None if text is None else Formula.parse(text)
+
+    def _default(self, name: str, generator: Generator) -> Formula | None:
+        if generator.predictor_names:
+            return Formula.plain("y", generator.predictor_names)
+        if name or self._scenario.model:
+            raise InputError(f"a model of {generator.name} data needs a formula")
+        return None
+
+    def _blame(self, name: str, *key: str) -> AbstractContextManager[None]:
+        return self._document.blame(*(("models", name) if name else ("model",)), *key)
+
+
+def _groups(model: Model) -> str | None:
+    return model.groups or ("cluster" if model.cov is Cov.CLUSTER else None)
+
+
+def _neighbours(model: Model, layout: Layout, params: _Params) -> int | None:
+    if model.k is None:
+        return None
+    k = params.get(model.k) if isinstance(model.k, str) else model.k
+    if k is None:
+        raise InputError(f"k: {unknown('param', model.k, params)}", key=("k",))
+    if k < 1 or k != int(k) or not layout.predictors:
+        raise InputError(f"k must be a whole number from 1, with a predictor; got {k}", key=("k",))
+    return int(k)

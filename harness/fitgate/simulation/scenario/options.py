@@ -1,0 +1,29 @@
+"""What the command line, or a caller, lays over every scenario of a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fitgate.oracle.tolerance import Tolerance
+from fitgate.subjects.subject import Kind
+from fitgate_base.errors import InputError
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int | None = None
+    subject: Any = None
+    """For every model of its kind that names none."""
+    kind: Kind | None = None
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    timeout: float = DEFAULT_TIMEOUT
+    tolerance: Tolerance = field(default_factory=Tolerance)
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and self.seed < 0:
+            raise InputError(f"the seed must be 0 or more, but got {self.seed}")
+        if not self.timeout > 0:
+            raise InputError(f"the timeout must be above 0 seconds, but got {self.timeout}")
+        if self.kind and self.subject is None:
+            raise InputError(f"--as {self.kind} describes --subject, and there is none")

@@ -1,0 +1,116 @@
+"""What a scenario file may say."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+
+from fitgate.core.design import Cov
+from fitgate.subjects.subject import Kind
+from fitgate_base.errors import InputError
+from fitgate_base.settings import Count, ExpressionSetting, Number, Settings, one_or_many
+
+Replicates = Annotated[Count, Field(ge=1, le=10**12)]
+
+
+class Model(Settings):
+    """What is fitted, and by whom."""
+
+    formula: str | None = None
+    """R style, such as `y ~ log(x) + C(g)`. For ramp and linear: y on the predictors."""
+    subject: Annotated[Any, WithJsonSchema({"type": "string"})] = None
+    """fitgate, statsmodels, exact, file.py:name, package.module:name, file.R:name or cmd:…"""
+    kind: Kind | None = Field(None, alias="as")
+    """What the subject is given and what it returns."""
+    args: dict[str, Any] = Field(default_factory=dict)
+    """Keyword arguments for the subject. A value may be the name of a param."""
+    cov: Cov | None = None
+    """How standard errors are estimated. Default: classical, or cluster with `groups`."""
+    groups: str | None = None
+    """The column of clusters."""
+    weights: str | None = None
+    """The column of weights."""
+    k: Annotated[Count, Field(ge=1)] | str | None = None
+    """Makes the model k-nearest-neighbours. A number, or the name of a param."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.groups and self.cov not in (None, Cov.CLUSTER):
+            raise InputError(f"groups is for cov: cluster, not {self.cov}", key=("groups",))
+        if self.k is not None and (self.cov or self.groups or self.weights):
+            raise InputError("a model with k takes no cov, groups or weights", key=("k",))
+        if self.k is None and self.kind is Kind.KNN:
+            raise InputError("as: knn needs k", key=("as",))
+        if self.k is not None and self.kind in (Kind.OLS, Kind.LINE):
+            raise InputError(f"a model with k cannot be as: {self.kind}", key=("as",))
+        return self
+
+
+ModelOrFormula = Annotated[
+    Model,
+    BeforeValidator(
+        lambda given: {"formula": given} if isinstance(given, str) else given,
+        json_schema_input_type=Model | str,
+    ),
+]
+
+
+def _param(given: object) -> int | float:
+    # Whole numbers stay whole: a function may use one as a size.
+    if isinstance(given, bool) or not isinstance(given, int | float) or not abs(given) < 1e308:
+        raise InputError(f"a param is a finite number, but got {given!r:.80}")
+    return given
+
+
+Param = Annotated[int | float, PlainValidator(_param), WithJsonSchema({"type": "number"})]
+
+
+def _sweep(given: object) -> object:
+    if not isinstance(given, dict):
+        return given
+    return {key: list(v) if isinstance(v, tuple | range) else v for key, v in given.items()}
+
+
+class Scenario(Settings):
+    """Data, models and checks."""
+
+    name: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
+    """The first part of every check's id. Default: the file's stem."""
+    description: str | None = None
+    """For readers of the file."""
+    seed: Annotated[Count, Field(ge=0)] = 0
+    """Fixes every random draw."""
+    data: dict[str, Any] | None = None
+    """The generator and its settings."""
+    params: dict[str, Param] = Field(default_factory=dict)
+    """Named numbers for expressions, `args` and sweeps."""
+    sweep: Annotated[dict[str, Any] | list[dict[str, Any]], BeforeValidator(_sweep)] = Field(
+        default_factory=dict
+    )
+    """Key → values, where every combination is one cell; or a list of cells."""
+    model: ModelOrFormula | None = None
+    """A formula, or a mapping with a formula and a subject."""
+    models: Annotated[dict[str, ModelOrFormula], Field(min_length=1)] | None = None
+    """Several models by name, all on the same data."""
+    checks: tuple[dict[str, Any], ...] = ()
+    """What must hold."""
+    show: Annotated[tuple[ExpressionSetting, ...], one_or_many(str)] = ()
+    """Figures to print for each cell, with intervals. They judge nothing."""
+    replicates: Replicates | None = None
+    """Draw exactly this many data sets for every check."""
+    max_replicates: Replicates = 2_000_000
+    """Where an undecided check stops, and is inconclusive."""
+    error_rate: Annotated[Number, Field(ge=1e-100, le=0.5)] = 1e-6
+    """The chance of a wrong verdict for each check, all looks counted."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.model and self.models:
+            raise InputError("give model or models, not both", key=("models",))
+        if self.replicates and "max_replicates" in self.model_fields_set:
+            raise InputError("give replicates or max_replicates, not both", key=("replicates",))
+        return self
+
+    @property
+    def named_models(self) -> dict[str, Model]:
+        """A lone `model` has the empty name."""
+        return self.models or {"": self.model or Model()}

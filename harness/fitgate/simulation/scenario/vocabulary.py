@@ -1,0 +1,172 @@
+"""The names that a cell's expressions may use, and what each stands for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fitgate.core.design import Design
+from fitgate.core.quantities import QUANTITIES
+from fitgate.subjects.derived import KNN_NAMES
+from fitgate_base.data.block import Block
+from fitgate_base.errors import InputError, unknown
+from fitgate_base.expressions.functions import CONSTANTS
+from fitgate_base.expressions.syntax import Call, Constant, Name, Node, substitute
+
+FIT_NAMES = (*(name for name in QUANTITIES if name != "predictions"), "covers")
+DATA_NAMES = ("data_mean", "data_var", "data_corr")
+TRUTH_NAMES = ("true_coef", "true_r2", "true_variance")
+RESERVED = (*FIT_NAMES, *DATA_NAMES, *TRUTH_NAMES)
+
+NO_MODEL = "this needs a model, such as `model: y ~ x`"
+
+FIT = "fit"
+"""A settled name's path is (FIT, model, quantity[, term]), or one that `sample_value` reads."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    designs: Mapping[str, Design]
+    """Each model on `block`."""
+    block: Block
+    constants: Mapping[str, Any]
+    """`n`, params and swept keys."""
+    varies: bool = True
+    """False when `block` is all the data that there will ever be."""
+    smooth: bool = False
+    """Neither the data nor any subject can hide a rare jump."""
+    swept: bool = False
+    """Other cells may vary where this one does not."""
+
+    def settle(self, node: Node) -> Node:
+        """The same tree, with each name replaced by its value or by where to find that."""
+        return substitute(node, self._name)
+
+    def _name(self, name: Name) -> Node:
+        first, *rest = name.path
+        if first in self.designs and rest:
+            return self._of_fit(first, rest[0], ".".join(rest[1:]))
+        if first in FIT_NAMES:
+            if len(self.designs) != 1:
+                models = ", ".join(
+                    f"{m if m.isidentifier() else f'`{m}`'}.{name}" for m in self.designs
+                )
+                raise InputError(f"say whose {name}: {models}" if models else NO_MODEL)
+            return self._of_fit(next(iter(self.designs)), first, ".".join(rest))
+        if first in DATA_NAMES:
+            return self._folded(first, *self._columns(first, rest))
+        if first in TRUTH_NAMES:
+            return self._of_truth(first, ".".join(rest))
+        value = {**CONSTANTS, **self.constants}.get(str(name))
+        if isinstance(value, str | int | float):
+            return Constant(value if isinstance(value, str) else float(value))
+        if value is not None:
+            raise InputError(f"{name} is {value!r:.80}, which is not a number")
+        odd = [f"`{model}`.r2" for model in self.designs if model and not model.isidentifier()]
+        hint = f" (such a model's name goes in backticks: {odd[0]})" if odd else ""
+        raise InputError(unknown("name", str(name), self._spellings()) + hint)
+
+    def _of_fit(self, model: str, quantity: str, term: str) -> Node:
+        design = self.designs[model]
+        if quantity not in FIT_NAMES:
+            raise InputError(unknown("name", quantity, FIT_NAMES))
+        if quantity == "covers":
+            truth = self._of_truth("true_coef", term)
+            low, high = (self._of_fit(model, end, term) for end in ("ci_low", "ci_high"))
+            return Call("and", (Call("<=", (low, truth)), Call("<=", (truth, high))))
+        require_available(quantity, design)
+        if QUANTITIES[quantity].per_term:
+            return Name((FIT, model, quantity, _term(quantity, term, design.terms)))
+        if term:
+            raise InputError(f"{quantity} is one number, so there is no {quantity}.{term}")
+        return Name((FIT, model, quantity))
+
+    def _of_truth(self, name: str, term: str) -> Node:
+        if (truth := self.block.truth) is None:
+            raise InputError(f"{name} is known only for the ramp and linear generators")
+        if name == "true_coef":
+            return self._folded(name, _term(name, term, tuple(truth.coef)))
+        if term:
+            raise InputError(f"{name} is one number, so there is no {name}.{term}")
+        return self._folded(name)
+
+    def _columns(self, statistic: str, parts: list[str]) -> tuple[str, ...]:
+        # A column's own name may hold dots.
+        cuts = range(1, len(parts)) if statistic == "data_corr" else [len(parts)]
+        splits = [tuple(".".join(p) for p in (parts[:c], parts[c:]) if p) for c in cuts if parts]
+        for columns in splits:
+            if all(column in self._numeric for column in columns):
+                return columns
+        if not splits:
+            raise InputError(f"{statistic} needs columns, as in data_mean.y or data_corr.x.y")
+        stranger = next(column for column in splits[0] if column not in self._numeric)
+        raise InputError(unknown("numeric column", stranger, self._numeric))
+
+    def _folded(self, *path: str) -> Node:
+        """A constant if it is the same in every replicate, so that a bound may use it."""
+        value = sample_value(Name(path), self.block)
+        shared = np.size(value) == 1 and (self.block.size > 1 or not self.varies)
+        return Constant(float(np.ravel(value)[0])) if shared or not np.ndim(value) else Name(path)
+
+    @cached_property
+    def _numeric(self) -> list[str]:
+        return [name for name, column in self.block.columns.items() if column.dtype == float]
+
+    def _spellings(self) -> Iterator[str]:
+        yield from (f"{model}.{name}".lstrip(".") for model in self.designs for name in FIT_NAMES)
+        for model, design in self.designs.items():
+            per_term = [name for name, quantity in QUANTITIES.items() if quantity.per_term]
+            yield from (f"{model}.{n}.{t}".lstrip(".") for n in per_term for t in design.terms[:20])
+        yield from (*DATA_NAMES, *TRUTH_NAMES, *self.constants)
+
+
+def spelling(name: Name) -> str:
+    """A settled name as the user would write it."""
+    return ".".join(part for part in name.path[name.path[0] == FIT :] if part)
+
+
+def require_available(quantity: str, design: Design) -> None:
+    """Raise unless a model like `design` has such a quantity at all."""
+    if design.k is not None and quantity not in KNN_NAMES:
+        raise InputError(f"a nearest-neighbour model has no {quantity}")
+    if quantity.startswith("test_") and design.y_test is None:
+        raise InputError(
+            f"{quantity} needs a test set with the response: give data a test or test_n"
+        )
+
+
+def sample_value(name: Name, block: Block) -> Any:
+    """A statistic of the data or a part of the truth, for each replicate."""
+    statistic, *arguments = name.path
+    if statistic in TRUTH_NAMES:
+        assert block.truth is not None
+        whole = getattr(block.truth, statistic.removeprefix("true_"))
+        return whole[arguments[0]] if arguments else whole
+    columns = np.broadcast_arrays(*(block.columns[column] for column in arguments))
+    # As for a fit, a row counts unless it is missing in every replicate.
+    kept = ~np.any([np.isnan(column).all(axis=0) for column in columns], axis=0)
+    columns = tuple(column if kept.all() else column[:, kept] for column in columns)
+    with np.errstate(all="ignore"):
+        count = np.float64(kept.sum())
+        means = [column.sum(axis=1, keepdims=True) / count for column in columns]
+        if statistic == "data_mean":
+            return means[0][:, 0]
+        centred = [column - mean for column, mean in zip(columns, means, strict=True)]
+        squares = [np.vecdot(column, column) for column in centred]
+        if statistic == "data_var":
+            return squares[0] / (count - 1)
+        return np.vecdot(centred[0], centred[1]) / np.sqrt(squares[0]) / np.sqrt(squares[1])
+
+
+def _term(quantity: str, written: str, terms: tuple[str, ...]) -> str:
+    def plain(term: str) -> str:
+        return "".join(term.replace("**", "^").replace("`", "").split())
+
+    if not written:
+        raise InputError(f"{quantity} has a value for each term, as in {quantity}.{terms[-1]}")
+    matches = [term for term in terms if plain(term) == plain(written)]
+    if not matches:
+        raise InputError(unknown("term", written, terms))
+    return written if written in matches else matches[0]

@@ -1,0 +1,1 @@
+"""Blocks of replicates, and the data files that are read into them."""

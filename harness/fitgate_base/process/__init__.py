@@ -1,0 +1,1 @@
+"""Load the user's code, and run it in a worker process."""

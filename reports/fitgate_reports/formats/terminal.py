@@ -1,0 +1,93 @@
+"""The report as plain text: short when green, each finding in full when red."""
+
+import os
+import sys
+from pathlib import Path
+
+from fitgate_reports.formats.grid import Grid, lay_out
+from fitgate_reports.formats.wording import VERDICTS, describe_finding, remarks, tally
+from fitgate_reports.report import Report
+from fitgate_reports.results.findings import problems
+from fitgate_reports.text import counted, printable, shorten
+
+_MOST_FINDINGS = 25
+_STYLES = {
+    r"(?m)^(FAIL|FAILED|NOTHING JUDGED)(?=  )": "bold red",
+    r"(?m)^(INCONCLUSIVE|INCOMPLETE|KNOWN|UNJUDGED|MOVED)(?=  )": "bold yellow",
+    r"(?m)^(PASSED|FIXED)(?=  )": "bold green",
+    r"(?m)^(SKIP|NOTE)(?=  )|^ {6}\| .*": "dim",
+    r"(?m)^ {6}cause: \S+": "bold",
+    r"(?m)(?<=^ {6}again: ).*": "cyan",
+}
+_ASCII_SPELLINGS = str.maketrans(
+    {"…": "...", "−": "-", "–": "-", "×": "x", "²": "^2", "±": "+/-", "≤": "<=", "≥": ">="}
+)
+
+
+def print_report(report: Report, folder: Path | None) -> None:
+    """Print to stdout. `folder` is where the report was written, if it was."""
+    text = _encodable(render(report, folder), getattr(sys.stdout, "encoding", None) or "utf-8")
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        _print_in_colour(text)
+    else:
+        print(text, flush=True)
+
+
+def render(report: Report, folder: Path | None) -> str:
+    # The verdict comes last, where the eye lands in a terminal or a CI log.
+    ending = [_verdict(report)]
+    if folder is not None:
+        ending.append(printable(f"report: {folder / 'report.html'}"))
+    tables = [_table(lay_out(table)) for table in report.tables if table.figures]
+    return _paragraphs(*tables, _remarks(report), *_findings(report, folder), "\n".join(ending))
+
+
+def explain(report: Report) -> str:
+    """Why the report is not a pass, verdict first, as an exception's message."""
+    return _paragraphs(_verdict(report), *_findings(report, None), _remarks(report))
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _verdict(report: Report) -> str:
+    time = f" in {report.seconds:.1f} s" if report.seconds else ""
+    return f"{VERDICTS[report.verdict]}  {tally(report)}{time} (seed {report.seed})"
+
+
+def _findings(report: Report, folder: Path | None) -> list[str]:
+    findings = problems(report)
+    paragraphs = [describe_finding(finding, folder) for finding in findings[:_MOST_FINDINGS]]
+    if rest := findings[_MOST_FINDINGS:]:
+        ids = shorten(printable(", ".join(finding.first.id for finding in rest)), 2000)
+        paragraphs.append(f"… and {counted(len(rest), 'more finding')}: {ids}")
+    return paragraphs
+
+
+def _remarks(report: Report) -> str:
+    return "\n".join(f"{label}  {line}" for label, line in remarks(report))
+
+
+def _table(grid: Grid) -> str:
+    rows = [[printable(text) for text in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([f"SHOW  {printable(grid.title)}", *lines])
+
+
+def _encodable(text: str, encoding: str) -> str:
+    if not encoding.lower().startswith("utf"):
+        text = text.translate(_ASCII_SPELLINGS)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _print_in_colour(plain: str) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    text = Text(plain)
+    for pattern, style in _STYLES.items():
+        text.highlight_regex(pattern, style)
+    # Soft wrapping leaves the replay command on one line, to be copied.
+    Console(soft_wrap=True).print(text)

@@ -1,0 +1,195 @@
+"""The sentences that all formats share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from fitgate_reports.counterexamples import replay_command
+from fitgate_reports.report import Report
+from fitgate_reports.results.findings import (
+    Finding,
+    others_wrong,
+    standing,
+    with_standing,
+    without_cell,
+)
+from fitgate_reports.results.records import CheckResult, Comparison, Move
+from fitgate_reports.text import (
+    counted,
+    digits_to_separate,
+    number,
+    printable,
+    printable_lines,
+    shorten,
+)
+
+INDENT = " " * 6
+VERDICTS = {
+    "pass": "PASSED",
+    "fail": "FAILED",
+    "inconclusive": "INCONCLUSIVE",
+    "incomplete": "INCOMPLETE",
+    "empty": "NOTHING JUDGED",
+}
+STANDINGS = {
+    "fail": "failed",
+    "inconclusive": "inconclusive",
+    "known": "known to fail",
+    "pass": "passed",
+    "skip": "skipped",
+}
+
+_MOST_LISTED = 8
+_MOST_NAMED = 3
+_MOST_DETAIL_LINES = 40
+_LONGEST_LINE = 1000
+
+
+def tally(report: Report) -> str:
+    """Such as "2 failed, 11 passed"."""
+    seen = Counter(map(standing, report.checks))
+    parts = [f"{seen[key]:,} {words}" for key, words in STANDINGS.items() if seen[key]]
+    if not parts:
+        parts.append("no checks")
+        if report.tables:
+            parts.append(f"{counted(len(report.tables), 'table')} shown")
+    if report.deselected:
+        parts.append(f"{len(report.deselected):,} deselected")
+    if not report.complete:
+        parts.append("interrupted before the end")
+    return ", ".join(parts)
+
+
+def describe(result: CheckResult, folder: Path | None = None) -> str:
+    """One result in full. `folder` is where its counterexample was written, if it was."""
+    lines = [
+        *diagnosis(result),
+        *_capped([_compared(each) for each in result.comparisons], _MOST_LISTED),
+        *(f"| {line}" for line in detail_lines(result)),
+        *data_line(result),
+    ]
+    lines = [_fitted(line) for line in lines]
+    if result.counterexample and folder is not None:
+        lines.append(printable(f"again: {replay_command(result.id, folder)}"))
+    heading = f"{standing(result).upper()}  {_briefly(result)}"
+    return "\n".join([heading, *(INDENT + line for line in lines)])
+
+
+def describe_finding(finding: Finding, folder: Path | None) -> str:
+    lines = [describe(finding.first, folder)]
+    if finding.others:
+        lines.append(f"{INDENT}{likewise(finding)}:")
+        listed, rest = finding.others[:_MOST_LISTED], finding.others[_MOST_LISTED:]
+        lines += [f"{INDENT}  {shorten(_briefly(other), 200)}" for other in listed]
+        if rest:
+            names = ", ".join(dict.fromkeys(map(without_cell, rest)))
+            lines.append(f"{INDENT}  … and {len(rest):,} more: {_fitted(names)}")
+    return "\n".join(lines)
+
+
+def likewise(finding: Finding) -> str:
+    count = len(finding.others)
+    if finding.first.cause:
+        return f"same cause in {counted(count, 'more check')}"
+    return f"likewise in {counted(count, 'more cell' if finding.first.cell else 'more check')}"
+
+
+def diagnosis(result: CheckResult) -> list[str]:
+    lines = []
+    if result.cause:
+        lines.append(f"cause: {result.cause}. {result.advice or ''}".rstrip())
+    elif result.advice:
+        lines.append(f"advice: {result.advice}")
+    if result.derived:
+        lines.append(f"derived from what the subject returned: {', '.join(result.derived)}")
+    return lines
+
+
+def data_line(result: CheckResult) -> list[str]:
+    if not (example := result.counterexample):
+        return []
+    return [f"{'smallest data' if example.shrunk else 'data'}: {example.preview}"]
+
+
+def detail_lines(result: CheckResult) -> list[str]:
+    """The details, less the middle of long ones: a traceback's point is at its end."""
+    lines = printable_lines(result.details) if result.details else []
+    if len(lines) > _MOST_DETAIL_LINES:
+        half = _MOST_DETAIL_LINES // 2
+        lines[half:-half] = [f"… {counted(len(lines) - 2 * half, 'line')} left out …"]
+    return [shorten(line, _LONGEST_LINE) for line in lines]
+
+
+def answers(comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Who, their value, and how right it was."""
+    digits = digits_to_separate(*comparison.values.values(), least=6)
+    found = []
+    for who, value in comparison.values.items():
+        marks = ["wrong"] if who in comparison.wrong else []
+        if who in comparison.digits:
+            marks.append(f"{number(round(comparison.digits[who], 1))} digits right")
+        found.append((who, number(value, digits), ", ".join(marks)))
+    return found
+
+
+def remarks(report: Report, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
+    """A label and a line for all that does not fail the run but should be seen."""
+    changes = report.changes
+    by_label = {
+        "KNOWN": [_known(finding) for finding in with_standing(report, "known")],
+        "FIXED": list(changes.fixed) if changes else [],
+        "UNJUDGED": [
+            f"{check_id}   failed in the baseline, and that is no longer checked"
+            for check_id in (changes.unjudged if changes else ())
+        ],
+        "MOVED": [_moved(move) for move in changes.moved] if changes else [],
+        "SKIP": [f"{_ids(each)}   {each.first.message}" for each in with_standing(report, "skip")],
+        "NOTE": [
+            f"{who} is wrong where the subject is right: {_some(ids)}"
+            for who, ids in others_wrong(report).items()
+        ],
+    }
+    capped = [(label, line) for label, lines in by_label.items() for line in _capped(lines, most)]
+    notes = [("NOTE", note) for note in dict.fromkeys(report.notes)]
+    return [(label, _fitted(line)) for label, line in capped + notes]
+
+
+def _briefly(result: CheckResult) -> str:
+    return f"{_fitted(result.id)}   {_fitted(result.message)}"
+
+
+def _fitted(line: str) -> str:
+    return shorten(printable(line), _LONGEST_LINE)
+
+
+def _compared(comparison: Comparison) -> str:
+    parts = (
+        f"{who} {value} ({marks})" if marks else f"{who} {value}"
+        for who, value, marks in answers(comparison)
+    )
+    return f"{comparison.quantity}:  {'   '.join(parts)}"
+
+
+def _known(finding: Finding) -> str:
+    first = finding.first
+    return f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else first.message}"
+
+
+def _moved(move: Move) -> str:
+    digits = digits_to_separate(move.before, move.after)
+    return f"{move.id}   from {number(move.before, digits)} to {number(move.after, digits)}"
+
+
+def _ids(finding: Finding) -> str:
+    return _some([result.id for result in (finding.first, *finding.others)])
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + rest
+
+
+def _capped(lines: list[str], most: int) -> list[str]:
+    if len(lines) <= most + 1:
+        return lines
+    return [*lines[:most], f"… and {len(lines) - most:,} more"]

@@ -1,0 +1,1 @@
+"""The folder that reports are written to."""

@@ -1,0 +1,61 @@
+"""Gather results that tell one story, so that a reader meets each story once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+
+from fitgate_reports.report import Report
+from fitgate_reports.results.records import CheckResult, Status
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A result to show in full, and those that repeat it."""
+
+    first: CheckResult
+    others: tuple[CheckResult, ...]
+
+
+def standing(result: CheckResult) -> str:
+    """The status as a reader needs it: a known failure is not a failure."""
+    return "known" if result.known else str(result.status)
+
+
+def without_cell(result: CheckResult) -> str:
+    """The part of the id that all cells of a check share."""
+    starts = [result.id.rfind(f"[{key}=") for key in result.cell]
+    start = max(starts, default=-1)
+    return result.id[:start] if start > 0 else result.id
+
+
+def problems(report: Report) -> list[Finding]:
+    """What keeps the run from passing: failures, then inconclusive checks."""
+    return with_standing(report, "fail") + with_standing(report, "inconclusive")
+
+
+def with_standing(report: Report, wanted: str) -> list[Finding]:
+    results = (check for check in report.checks if standing(check) == wanted)
+    if wanted == Status.SKIP:
+        return _gather(results, lambda result: result.message)
+    return _gather(
+        results, lambda result: result.cause or result.lapse or result.like or without_cell(result)
+    )
+
+
+def others_wrong(report: Report) -> dict[str, list[str]]:
+    """Who was wrong where the subject was right, and the ids of those checks."""
+    ids: defaultdict[str, list[str]] = defaultdict(list)
+    for check in report.checks:
+        if check.status == Status.PASS:
+            for who in dict.fromkeys(who for each in check.comparisons for who in each.wrong):
+                ids[who].append(check.id)
+    return dict(ids)
+
+
+def _gather(
+    results: Iterable[CheckResult], story: Callable[[CheckResult], Hashable]
+) -> list[Finding]:
+    groups: defaultdict[Hashable, list[CheckResult]] = defaultdict(list)
+    for result in results:
+        groups[story(result)].append(result)
+    return [Finding(first, tuple(others)) for first, *others in groups.values()]
