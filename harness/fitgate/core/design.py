@@ -1,7 +1,7 @@
 """What a subject is asked: a formula applied to a block of replicates."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -21,7 +21,7 @@ class Cov(StrEnum):
     CLUSTER = "cluster"
 
 
-ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted")
+ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted", "offset")
 """The arrays of a design that have one entry for each training row."""
 ARRAYS = (*ROW_ARRAYS, "X_test", "y_test")
 
@@ -53,6 +53,10 @@ class Design:
     """Set for nearest neighbours in place of least squares."""
     predicted: Floats | None = None
     """(replicates, n). Set when the task is to score these against `y`, not to fit."""
+    offset: Floats | None = None
+    """(replicates, n): a known term of a GLM's linear predictor."""
+    params: Mapping[str, float] = field(default_factory=dict)
+    """The numbers that the right answer depends on besides the data, such as `alpha`."""
 
     @property
     def size(self) -> int:

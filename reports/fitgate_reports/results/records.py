@@ -48,6 +48,22 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Severity:
+    """How bad a failure is, as measured. Baselines and `accept` tolerate nothing worse."""
+
+    digits: Mapping[str, float] = field(default_factory=dict)
+    """The fewest right digits of each wrong quantity, never below zero."""
+    errors: tuple[str, ...] = ()
+    """The types of the exceptions that the subject raised, or "hung", "died" or "malformed"."""
+    steps_right: int | None = None
+    """For data that gets harder step by step: how many steps came before the first failure."""
+    right_up_to: float | None = None
+    """The last of those steps, such as an offset of 1e7."""
+    data_sets: int | None = None
+    """For `always`: on how many of the check's `replicates` the condition was false."""
+
+
+@dataclass(frozen=True)
 class CheckResult:
     id: str
     """Scenario, name and cell: "noise/slope is unbiased[variance=10]"."""
@@ -79,6 +95,15 @@ class CheckResult:
     """It failed in the baseline too, so it does not fail the run."""
     lapse: Lapse | None = None
     """Set when it fails only because it judges less than it did in the baseline."""
+    severity: Severity | None = None
+    because: str | None = None
+    """The reason that an `accept` entry gives for tolerating this failure."""
+    warnings: tuple[str, ...] = ()
+    """What the subject warned of."""
+    mcse: float | None = None
+    """The Monte Carlo standard error of a simulated `value`."""
+    level: float | None = None
+    """The confidence level of `interval`, such as 0.95."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +115,12 @@ class Figure:
     value: float
     interval: Range | None = None
     replicates: int = 0
+    mcse: float | None = None
+    level: float | None = None
+    derived: bool = False
+    """It rests on a quantity that the subject did not return itself."""
+    performance: str | None = None
+    """In a `performance` table: the term. `expression` is then MODEL.bias or the like."""
 
 
 @dataclass(frozen=True)
