@@ -191,7 +191,7 @@ def test_any_choice_among_tied_neighbours():
 
 
 @pytest.mark.parametrize(
-    ("data", "name", "manner", "allowed"),
+    ("data", "name", "input_format", "allowed"),
     [
         (D, "coef", {}, False),
         (D, "coef", {"container": "list"}, True),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from fitgate_base.arrays import Floats, Ints, predictor_names
+from fitgate_base.arrays import Flags, Floats, Ints, predictor_names
 
 INTERCEPT = "Intercept"
 
@@ -19,9 +19,10 @@ class Cov(StrEnum):
     HC2 = "HC2"
     HC3 = "HC3"
     CLUSTER = "cluster"
+    HAC = "HAC"
 
 
-ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted", "offset")
+ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted", "offset", "kept")
 """The arrays of a design that have one entry for each training row."""
 ARRAYS = (*ROW_ARRAYS, "X_test", "y_test")
 
@@ -53,6 +54,10 @@ class Design:
     """Set for nearest neighbours in place of least squares."""
     predicted: Floats | None = None
     """(replicates, n). Set when the task is to score these against `y`, not to fit."""
+    lags: int | None = None
+    """For Newey–West errors: how many rows back the noise may be correlated."""
+    kept: Flags | None = None
+    """(replicates, n). Set when replicates lack different rows; the others hold zeros."""
     offset: Floats | None = None
     """(replicates, n): a known term of a GLM's linear predictor."""
     params: Mapping[str, float] = field(default_factory=dict)
@@ -89,7 +94,9 @@ class Design:
         return replace(self, **varying)
 
     def replicate(self, index: int) -> "Design":
-        return self.take(index, index + 1)
+        """One replicate, without the rows that it lacks."""
+        one = self.take(index, index + 1)
+        return one if one.kept is None else replace(one.rows(one.kept[0]), kept=None)
 
     def rows(self, chosen: Any) -> "Design":
         """The same design on the training rows that `chosen` indexes."""

@@ -81,7 +81,7 @@ def is_erratic(ask: Ask, failed: Evaluation) -> bool:
 
 
 def towards_tidy(design: Design) -> Iterator[Perturbation]:
-    """A perturbation for each respect in which the data is hard. Each starts where the last ends."""
+    """One for each respect in which the data is hard. Each starts where the last ends."""
     for make in (_offset, _scale, _collinearity, _noise):
         if perturbation := make(design):
             yield perturbation

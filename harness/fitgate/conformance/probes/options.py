@@ -46,7 +46,7 @@ def robust(cov: Cov, factory: CaseFactory) -> Iterator[Case]:
         yield from map(factory.case, factory.variants(design))
 
 
-for _cov in list(Cov)[1:]:
+for _cov in (Cov.HC0, Cov.HC1, Cov.HC2, Cov.HC3, Cov.CLUSTER):
     _needs = Ability.GROUPS if _cov is Cov.CLUSTER else Ability.COV
     family.probe(_cov, kinds=OLS, needs=_needs, may_decline=True)(partial(robust, _cov))
 
