@@ -83,7 +83,7 @@ def save_design(design: Design) -> dict[str, Any]:
 
 
 def load_design(saved: Mapping[str, Any]) -> Design:
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.array(saved[name], np.intp if name == "groups" else float)[None]
         for name in ARRAYS
         if name in saved
