@@ -71,7 +71,11 @@ class File(Computed):
     @cached_property
     def _complete(self) -> Block:
         columns = self._table.columns
-        kept = ~np.any([is_missing(column[0]) for column in columns.values()], axis=0)
+        needed = self._request.complete
+        kept = np.ones(self._table.n, dtype=bool)
+        for name, column in columns.items():
+            if needed is None or name in needed:
+                kept &= ~is_missing(column[0])
         if not kept.any():
             raise InputError("every row has a missing value, so none can be resampled", key=("n",))
         return Block(1, {name: column[:, kept] for name, column in columns.items()})
@@ -109,4 +113,5 @@ class File(Computed):
             numbers=from_file(wanted.numbers),
             labels=tuple(name for name in from_file(wanted.labels) if name not in inputs),
             everything=wanted.everything or not names,
+            complete=None if wanted.complete is None else (*wanted.complete, *inputs),
         )

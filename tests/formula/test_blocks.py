@@ -56,11 +56,47 @@ def test_one_plain_column_is_not_copied():
     assert np.shares_memory(design_of("y ~ x", block).X, block.columns["x"])
 
 
-def test_only_rows_missing_in_every_replicate_are_dropped():
-    block = block_of(y=[[1, 2, 3], [4, 5, 6]], x=[[NAN, NAN, 1], [NAN, 2, 3]], unused=[1, 1, NAN])
-    bound = Formula.parse("y ~ x").bind(block)
-    assert np.count_nonzero(~bound.kept(block)) == 1
-    np.testing.assert_array_equal(bound.design(block).X[..., 0], [[NAN, 1], [2, 3]])
+def test_rows_that_every_replicate_lacks_are_dropped():
+    block = block_of(y=[[1, 2, 3], [4, 5, 6]], x=[[NAN, 1, 1], [NAN, 2, 3]], unused=[1, 1, NAN])
+    design = design_of("y ~ x", block)
+    assert (design.X[..., 0].tolist(), design.kept) == ([[1, 1], [2, 3]], None)
+
+
+def test_replicates_that_lack_different_rows_each_get_their_own():
+    rng = np.random.default_rng(0)
+
+    def columns(n):
+        drawn = {name: rng.integers(1, 4, (6, n)) for name in ("y", "x", "g", "w", "c")}
+        return {name: np.where(rng.random((6, n)) < 0.1, NAN, v) for name, v in drawn.items()}
+
+    block = block_of(block_of(z=np.arange(30), **columns(30)), z=np.arange(60), **columns(60))
+    bound = Formula.parse("log(y) ~ log(x)*C(g) + z").bind(block, weights="w", groups="c")
+    design = bound.design(block)
+    assert not any(a[~design.kept].any() for a in (design.X, design.y, design.weights))
+    assert not any(a[~design.test_kept].any() for a in (design.X_test, design.y_test))
+    for index in range(6):
+        one, alone = design.replicate(index), bound.design(block.take(index, index + 1))
+        assert one.arrays.keys() == alone.arrays.keys() and alone.n < 60
+        for name in ("X", "y", "weights", "X_test", "y_test"):
+            np.testing.assert_array_equal(getattr(one, name), getattr(alone, name))
+        assert np.array_equal(one.groups.T == one.groups, alone.groups.T == alone.groups)
+
+
+def test_the_log_of_a_negative_number_is_not_a_missing_value():
+    design = design_of("y ~ log(x)", block_of(y=[1, 2, 3], x=[[1, NAN, 1], [1, 1, -1]]))
+    assert design.kept.tolist() == [[True, False, True], [True] * 3]
+    assert np.argwhere(np.isnan(design.X[..., 0])).tolist() == [[1, 2]]
+
+
+def test_a_simulated_replicate_with_no_complete_row_is_no_input_error():
+    block = block_of(y=[[1, 2], [NAN, NAN]], x=[1, 2])
+    assert Formula.parse("y ~ x").bind(block).design(block.take(1, 2)).replicate(0).n == 0
+
+
+def test_a_level_seen_only_in_left_out_rows_is_no_level():
+    block = block_of(y=[[NAN, 1, 2], [1, NAN, 2]], g=[[3, 1, 2], [1, 3, 2]])
+    design = design_of("y ~ C(g)", block)
+    assert design.predictors == ("C(g)[T.2]",) and np.isfinite(design.X).all()
 
 
 def test_levels_come_from_the_rows_kept():
@@ -123,11 +159,10 @@ def test_bad_simulated_values_spoil_only_their_replicate():
     bound = Formula.parse("y ~ log(x) + C(g)").bind(
         block_of(y=good, x=good, g=good, w=good, c=good), weights="w", groups="c"
     )
-    bad = {"x": [0, 1, 1], "g": [1, 7, 1], "w": [1, 1, -1], "c": [1, NAN, 1]}
+    bad = {"x": [0, 1, 1], "g": [1, 7, 1], "w": [1, 1, -1], "c": [1, 2, 1]}
     design = bound.design(block_of(y=good, **{name: [good[0], row] for name, row in bad.items()}))
     assert np.isnan(design.X).any(axis=2).tolist() == [[False] * 3, [True, True, False]]
     assert np.argwhere(np.isnan(design.weights)).tolist() == [[1, 2]]
-    assert np.argwhere(np.isnan(design.y)).tolist() == [[1, 1]]
 
 
 def test_size_limits(monkeypatch):

@@ -269,6 +269,7 @@ def test_models_are_fitted_and_scored_on_the_same_rows(project):
     scenario = {
         "data": {"generator": "file", "path": "d.csv", "test": "d.csv"},
         "models": {"one": "y ~ a", "two": "y ~ a + b", "logged": "log(y) ~ a"},
+        "missing": "shared",
         "checks": [{"always": "one.nobs == two.nobs == 4 and one.test_rmse == one.rmse"}],
     }
     report = fitgate.run(scenario)

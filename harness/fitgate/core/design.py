@@ -24,7 +24,9 @@ class Cov(StrEnum):
 
 ROW_ARRAYS = ("X", "y", "weights", "groups", "predicted", "offset", "kept")
 """The arrays of a design that have one entry for each training row."""
-ARRAYS = (*ROW_ARRAYS, "X_test", "y_test")
+TEST_ARRAYS = ("X_test", "y_test", "test_kept")
+"""Those that have one entry for each test row."""
+ARRAYS = (*ROW_ARRAYS, *TEST_ARRAYS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class Design:
     """For Newey–West errors: how many rows back the noise may be correlated."""
     kept: Flags | None = None
     """(replicates, n). Set when replicates lack different rows; the others hold zeros."""
+    test_kept: Flags | None = None
+    """(replicates, m). The same for the test rows: only these are scored."""
     offset: Floats | None = None
     """(replicates, n): a known term of a GLM's linear predictor."""
     params: Mapping[str, float] = field(default_factory=dict)
@@ -96,6 +100,11 @@ class Design:
     def replicate(self, index: int) -> "Design":
         """One replicate, without the rows that it lacks."""
         one = self.take(index, index + 1)
+        if (scored := one.test_kept) is not None:
+            picked = {
+                name: a[:, scored[0]] for name, a in one.arrays.items() if name in TEST_ARRAYS
+            }
+            one = replace(replace(one, **picked), test_kept=None)
         return one if one.kept is None else replace(one.rows(one.kept[0]), kept=None)
 
     def rows(self, chosen: Any) -> "Design":

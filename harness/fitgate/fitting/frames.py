@@ -59,7 +59,7 @@ class Analysis:
         if len(self.layout.input_names) != 1 or self.layout.levels:
             return None
         (name,) = self.layout.input_names
-        values = self.block.columns[name][0, self.layout.kept(self.block)]
+        values = self.block.columns[name][0, self.layout.training_rows(self.block)[0]]
         return (name, values) if values.dtype.kind == "f" else None
 
 

@@ -1,7 +1,7 @@
 """A formula with its columns and category levels settled, ready to apply to blocks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -16,7 +16,6 @@ from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError
-from fitgate_base.expressions.functions import is_missing
 
 MAX_VALUES = 500_000_000
 """In X, which then takes 4 GB."""
@@ -40,7 +39,7 @@ class Layout:
     observed: bool
     """The data is real even if it has no file, so a bad value is an error."""
     shared: tuple[str, ...] = ()
-    """Other models' columns. A row that lacks one is left out here too, to keep them comparable."""
+    """Other models' columns, under `missing: shared`. A row that lacks one is left out here too."""
 
     @property
     def response(self) -> str:
@@ -55,38 +54,39 @@ class Layout:
         return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
 
     def design(self, block: Block, *, cov: Cov = Cov.CLASSICAL, k: int | None = None) -> Design:
-        rows = self._rows(block, self.training_names).require_some()
-        y = rows.numbers(self.outcome)
-        groups = None
-        if self.groups is not None:
-            groups, y = self._clusters(rows, self.groups, y)
-        X_test, y_test = (None, None) if block.test is None else self._test_arrays(block.test)
-        return Design(
-            X=self._matrix(rows),
+        rows = self._rows_to_fit(block, self.training_names)
+        y = rows.zeroed(rows.numbers(self.outcome))
+        design = Design(
+            X=rows.zeroed(self._matrix(rows)),
             y=y if len(y) == block.size else np.broadcast_to(y, (block.size, rows.n)),
             predictors=self.predictors,
             response=self.response,
             intercept=self.intercept,
             weights=None if self.weights is None else self._weights(rows, self.weights),
             cov=cov,
-            groups=groups,
-            X_test=X_test,
-            y_test=y_test,
+            groups=None if self.groups is None else self._clusters(rows, self.groups),
             k=k,
+            kept=rows.kept,
         )
+        return design if block.test is None else self._with_test_rows(design, block.test)
 
-    def kept(self, block: Block) -> Flags:
-        """Which training rows reach the design."""
+    def training_rows(self, block: Block) -> Flags:
+        """(replicates or 1, n): which of the block's rows are fitted."""
         return complete_rows(block, self.training_names)
+
+    def test_rows(self, test: Block) -> Flags:
+        """(replicates or 1, m): which of the test rows are predicted."""
+        return complete_rows(test, self._test_names(test))
 
     def encode(self, block: Block) -> tuple[Floats, Flags]:
         """X for the new rows that have every predictor, and which rows those are."""
         rows = self._rows(block, self.input_names)
-        return self._matrix(rows), rows.kept
+        return self._matrix(rows), rows.used
 
     def request(self, *, response: bool) -> ColumnRequest:
         """What to read from new data, so that each column is of the kind that it was here."""
-        names = tuple(dict.fromkeys((*self.outcome_names * response, *self.input_names)))
+        outcome = self.outcome_names if response else ()
+        names = tuple(dict.fromkeys((*outcome, *self.input_names)))
         numbers = tuple(name for name in names if name not in self.label_names)
         # With no predictors, any column will do to count the rows.
         return ColumnRequest(names, numbers, self.label_names, everything=not names)
@@ -103,26 +103,33 @@ class Layout:
     def _rows(self, block: Block, names: tuple[str, ...]) -> Rows:
         return Rows(block, names, self.params, self.observed)
 
-    def _test_arrays(self, test: Block) -> tuple[Floats, Floats | None]:
-        scored = all(name in test.columns for name in self.outcome_names)
+    def _rows_to_fit(self, block: Block, names: tuple[str, ...]) -> Rows:
+        rows = self._rows(block, names)
+        return rows.require_some() if rows.observed else rows
+
+    def _has_response(self, test: Block) -> bool:
+        return all(name in test.columns for name in self.outcome_names)
+
+    def _test_names(self, test: Block) -> tuple[str, ...]:
+        outcome = self.outcome_names if self._has_response(test) else ()
         shared = (name for name in self.shared if name in test.columns)
-        names = (*self.outcome_names * scored, *self.input_names, *shared)
-        rows = self._rows(test, names).require_some()
-        return self._matrix(rows), rows.numbers(self.outcome) if scored else None
+        return (*outcome, *self.input_names, *shared)
+
+    def _with_test_rows(self, design: Design, test: Block) -> Design:
+        rows = self._rows_to_fit(test, self._test_names(test))
+        y = rows.zeroed(rows.numbers(self.outcome)) if self._has_response(test) else None
+        X = rows.zeroed(self._matrix(rows))
+        return replace(design, X_test=X, y_test=y, test_kept=rows.kept)
 
     def _weights(self, rows: Rows, name: str) -> Floats:
-        weights = rows.numbers(Factor.column(name))
-        negative = weights < 0
-        if not negative.any():
-            return weights
-        rows.refuse(negative, "a weight cannot be negative", [name])
-        return np.where(negative, np.nan, weights)
+        weights: Floats = rows.numbers(Factor.column(name))
+        if (negative := weights < 0).any():
+            rows.refuse(negative, "a weight cannot be negative", [name])
+            weights = np.where(negative, np.nan, weights)
+        return np.asarray(rows.zeroed(weights))
 
-    def _clusters(self, rows: Rows, name: str, y: Floats) -> tuple[Ints, Floats]:
-        labels = rows.columns[name]
-        # A code cannot be NaN, so the response carries the gap.
-        missing = is_missing(labels)
-        return cluster_codes(labels), np.where(missing, np.nan, y) if missing.any() else y
+    def _clusters(self, rows: Rows, name: str) -> Ints:
+        return np.asarray(rows.zeroed(cluster_codes(rows.columns[name])))
 
     def _matrix(self, rows: Rows) -> Floats:
         plain = not self.levels and rows.n == rows.block.n

@@ -141,7 +141,7 @@ def _levels(factors: Iterable[Factor], rows: Rows, order: Mapping[str, Sequence[
         values = rows.value(factor)
         given = order.get(factor.variables[0]) if factor.is_column else None
         if factor.marked or values.dtype.kind == "U" or given is not None:
-            levels[factor] = levels_in(values, given or ())
+            levels[factor] = levels_in(rows.among_kept(values), given or ())
             _check_levels(factor, levels[factor], rows)
     return levels
 

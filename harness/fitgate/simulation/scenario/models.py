@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from fitgate.core.design import Cov, Design
@@ -33,11 +34,16 @@ class Models:
                 requests.append(formula.request(weights, groups, self._scenario.params))
         optional = tuple(optional)
         rest = ColumnRequest((), optional, optional=optional, everything=not (requests or optional))
-        return ColumnRequest.union([*requests, rest])
+        whole = ColumnRequest.union([*requests, rest])
+        listed = [set(request.names) for request in requests if not request.everything]
+        if self._scenario.missing == "shared" or len(requests) < 2 or not listed:
+            return whole
+        # One model's missing values must not take rows from another.
+        return replace(whole, complete=(*sorted(set.intersection(*listed)), *optional))
 
     def bind(self, generator: Generator, block: Block, params: _Params) -> dict[str, CellModel]:
         layouts = dict(self._layouts(generator, block, params, ()))
-        if len(layouts) > 1:
+        if self._scenario.missing == "shared":
             used = (name for layout in layouts.values() for name in layout.training_names)
             layouts = dict(self._layouts(generator, block, params, tuple(dict.fromkeys(used))))
         bound = {}

@@ -1,6 +1,6 @@
 """What a scenario file may say."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
@@ -91,6 +91,8 @@ class Scenario(Settings):
     """A formula, or a mapping with a formula and a subject."""
     models: Annotated[dict[str, ModelOrFormula], Field(min_length=1)] | None = None
     """Several models by name, all on the same data."""
+    missing: Literal["own", "shared"] | None = None
+    """Fit each model on its own complete rows, or all on the rows that are complete for all."""
     checks: tuple[dict[str, Any], ...] = ()
     """What must hold."""
     show: Annotated[tuple[ExpressionSetting, ...], one_or_many(str)] = ()

@@ -1,13 +1,13 @@
 """A scenario with the run's options applied: its cells, their subjects and their data."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from fitgate.core.design import Design
 from fitgate.simulation.scenario import sweep
-from fitgate.simulation.scenario.cell import Cell
+from fitgate.simulation.scenario.cell import Cell, CellModel
+from fitgate.simulation.scenario.comparable import ModelRows
 from fitgate.simulation.scenario.document import Document
 from fitgate.simulation.scenario.looks import looks_up_to
 from fitgate.simulation.scenario.models import Models
@@ -78,11 +78,13 @@ class Study:
         generator, block = self.generator(point, self.models.request(columns))
         models = self.models.bind(generator, block, params)
         designs = self.models.designs(models, block)
-        notes = [f"{self.name}: {note}" for note in _remarks(designs.values(), block, generator)]
+        notes = [f"{self.name}: {note}" for note in _remarks(models, block, generator)]
         constants = {**point.values, **params, **({} if "n" in params else {"n": block.n})}
         smooth = generator.smooth and all(m.subject.label in BUILT_IN for m in models.values())
+        layouts = {name: model.layout for name, model in models.items()}
+        rows = None if self.scenario.missing else ModelRows(layouts, block)
         vocabulary = Vocabulary(
-            designs, block, constants, generator.random, smooth, bool(point.values)
+            designs, block, constants, generator.random, smooth, bool(point.values), rows
         )
         return PreparedCell(
             Cell(point.values, generator, models, constants), vocabulary, tuple(notes)
@@ -130,13 +132,17 @@ class Study:
                 raise InputError(message, key=("models", name))
 
 
-def _remarks(designs: Collection[Design], block: Block, generator: Generator) -> Iterator[str]:
-    for design in designs:
-        counts = {"row": block.n - design.n + generator.rows_left_out}
-        if block.test and design.X_test is not None:
-            counts["test row"] = block.test.n - design.X_test.shape[1]
-        for noun, count in counts.items():
-            if count:
-                yield f"{counted(count, noun)} left out for a missing value"
-    if len(responses := dict.fromkeys(design.response for design in designs)) > 1:
+def _remarks(models: Mapping[str, CellModel], block: Block, generator: Generator) -> Iterator[str]:
+    for name, model in models.items():
+        whose = f" of {name}" if len(models) > 1 and not model.layout.shared else ""
+        used = {"row": (model.layout.training_rows(block), generator.rows_left_out)}
+        if block.test:
+            used["test row"] = model.layout.test_rows(block.test), 0
+        for noun, (kept, never_drawn) in used.items():
+            counts = (~kept).sum(axis=1) + never_drawn
+            if counts.min() < counts.max():
+                yield f"{noun}s with a missing value are left out{whose}, in varying numbers"
+            elif count := int(counts[0]):
+                yield f"{counted(count, noun)} left out{whose} for a missing value"
+    if len(responses := dict.fromkeys(model.layout.response for model in models.values())) > 1:
         yield f"errors and R² of {' and '.join(responses)} cannot be compared with each other"

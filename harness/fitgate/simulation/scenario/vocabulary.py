@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES
+from fitgate.simulation.scenario.comparable import ModelRows
 from fitgate.subjects.derived import KNN_NAMES
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError, unknown
@@ -39,10 +40,15 @@ class Vocabulary:
     """Neither the data nor any subject can hide a rare jump."""
     swept: bool = False
     """Other cells may vary where this one does not."""
+    rows: ModelRows | None = None
+    """Set unless the scenario has said, by `missing`, which rows its models get."""
 
     def settle(self, node: Node) -> Node:
         """The same tree, with each name replaced by its value or by where to find that."""
-        return substitute(node, self._name)
+        settled = substitute(node, self._name)
+        if self.rows:
+            self.rows.require_comparable(node)
+        return settled
 
     def _name(self, name: Name) -> Node:
         first, *rest = name.path
@@ -145,18 +151,21 @@ def sample_value(name: Name, block: Block) -> Any:
         whole = getattr(block.truth, statistic.removeprefix("true_"))
         return whole[arguments[0]] if arguments else whole
     columns = np.broadcast_arrays(*(block.columns[column] for column in arguments))
-    # As for a fit, a row counts unless it is missing in every replicate.
-    kept = ~np.any([np.isnan(column).all(axis=0) for column in columns], axis=0)
-    columns = tuple(column if kept.all() else column[:, kept] for column in columns)
+    gaps = reduce(np.logical_or, map(np.isnan, columns))
+    has_gaps = gaps.any()
+
+    def zeroed(values: Any) -> Any:
+        return np.where(gaps, 0.0, values) if has_gaps else values
+
     with np.errstate(all="ignore"):
-        count = np.float64(kept.sum())
-        means = [column.sum(axis=1, keepdims=True) / count for column in columns]
+        count = (block.n - gaps.sum(axis=1)) if has_gaps else np.float64(block.n)
+        means = [zeroed(column).sum(axis=1) / count for column in columns]
         if statistic == "data_mean":
-            return means[0][:, 0]
-        centred = [column - mean for column, mean in zip(columns, means, strict=True)]
+            return means[0]
+        centred = [zeroed(c - mean[:, np.newaxis]) for c, mean in zip(columns, means, strict=True)]
         squares = [np.vecdot(column, column) for column in centred]
         if statistic == "data_var":
-            return squares[0] / (count - 1)
+            return squares[0] / np.maximum(count - 1, 0)
         return np.vecdot(centred[0], centred[1]) / np.sqrt(squares[0]) / np.sqrt(squares[1])
 
 

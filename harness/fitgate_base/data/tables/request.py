@@ -24,6 +24,8 @@ class ColumnRequest:
     """Read if present under exactly this name."""
     everything: bool = False
     """Also read every other column that has a name."""
+    complete: tuple[str, ...] | None = None
+    """A row is resampled only if it has these. Default: every column that is read."""
 
     @classmethod
     def union(cls, requests: Sequence["ColumnRequest"]) -> "ColumnRequest":
