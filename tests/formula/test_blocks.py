@@ -79,7 +79,7 @@ def test_replicates_that_lack_different_rows_each_get_their_own():
         assert one.arrays.keys() == alone.arrays.keys() and alone.n < 60
         for name in ("X", "y", "weights", "X_test", "y_test"):
             np.testing.assert_array_equal(getattr(one, name), getattr(alone, name))
-        assert np.array_equal(one.groups.T == one.groups, alone.groups.T == alone.groups)
+        assert np.array_equal(one.groups == one.groups.T, alone.groups == alone.groups.T)
 
 
 def test_the_log_of_a_negative_number_is_not_a_missing_value():
