@@ -19,6 +19,8 @@ def design_of(X, y, **settings):
     """A block of one, from arrays without the replicate axis."""
     X = np.asarray(X, float)
     X = X[:, None] if X.ndim == 1 else X
+    if settings.get("cov") == Cov.HAC:
+        settings.setdefault("lags", 3)
     for name in ("weights", "groups", "X_test", "y_test"):
         if settings.get(name) is not None:
             settings[name] = np.asarray(settings[name], int if name == "groups" else float)[None]
@@ -123,6 +125,10 @@ class Plain:
         if cov == Cov.CLUSTER:
             sums = np.array([influence[:, rows].sum(axis=1) for rows in self.clusters])
             return sums.T @ sums * Fraction(len(sums) * (self.n - 1), (len(sums) - 1) * self.df)
+        if cov == Cov.HAC:
+            apart = np.abs(np.subtract.outer(range(self.n), range(self.n)))
+            width = self.design.lags + 1
+            return influence @ (fractions(np.maximum(width - apart, 0.0)) / width) @ influence.T
         if cov in (Cov.HC0, Cov.HC1):
             return influence @ influence.T * (Fraction(self.n, self.df) if cov == Cov.HC1 else 1)
         slack = 1 - self.w * (self.X @ self.inverse * self.X).sum(axis=1)

@@ -43,6 +43,7 @@ def designs(draw, kinds, most_rows, most_predictors):
         weights=np.abs(column(n)) if draw(st.booleans()) else None,
         intercept=draw(st.booleans()),
         cov=draw(st.sampled_from(Cov)),
+        lags=draw(st.integers(0, 12)),
         groups=draw(st.lists(st.integers(0, 4), min_size=n, max_size=n)),
     )
 
@@ -108,7 +109,7 @@ def hard_data(kind):
     }[kind]
 
 
-@pytest.mark.parametrize("cov", [Cov.CLASSICAL, Cov.HC3, Cov.CLUSTER])
+@pytest.mark.parametrize("cov", [Cov.CLASSICAL, Cov.HC3, Cov.CLUSTER, Cov.HAC])
 @pytest.mark.parametrize(
     "kind",
     [

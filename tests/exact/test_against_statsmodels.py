@@ -18,7 +18,7 @@ def tidy(n=60, p=3):
 def reference(X, y, weights, groups, cov, use_t=True):
     fit = sm.WLS(y, X, 1.0 if weights is None else weights).fit(
         cov_type="nonrobust" if cov == Cov.CLASSICAL else cov.value,
-        cov_kwds={"groups": groups} if cov == Cov.CLUSTER else None,
+        cov_kwds={Cov.CLUSTER: {"groups": groups}, Cov.HAC: {"maxlags": 3}}.get(cov),
         use_t=use_t,
     )
     slopes = np.eye(X.shape[1])[fit.k_constant :]

@@ -42,7 +42,7 @@ def test_just_the_valid_choices_among_ties_are_admissible(problem):
     away = distances(X, X_new)
     choices = map(list, combinations(range(len(away)), k))
     sums = {y[0, rows].sum() for rows in choices if sorted(away[rows]) == sorted(away)[:k]}
-    accepted = admissible(*problem, np.arange(9 * k + 1)[:, None] / k, 1e-9)
+    accepted = admissible(*problem, np.arange(9 * k + 1)[:, None] / k, 1e-9, all_tied=False)
     assert set(np.flatnonzero(accepted)) == sums
 
 
@@ -51,7 +51,7 @@ def test_distances_a_rounding_apart_are_tied(other, tied):
     problem = np.array([[[other], [-1]]]), np.array([[5.0, 9]]), np.zeros((1, 1, 1)), 1
     assert predict(*problem) == 9
     given_means = np.array([[5], [7], [9], [np.nan]])
-    assert admissible(*problem, given_means, 0.1)[:, 0].tolist() == [tied, False, True, False]
+    assert admissible(*problem, given_means, 0.1)[:, 0].tolist() == [tied, tied, True, False]
 
 
 def test_too_many_ties_to_search_never_rejects_a_right_answer():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from threadpoolctl import threadpool_limits
 
 from fitgate.core.design import Cov, Design
@@ -22,7 +23,7 @@ def block(n=30, p=3, size=3, noise=1.0, **options):
     y = 1 + X.sum(axis=2) + noise * rng.normal(size=(size, n + 5))
     groups = rng.integers(0, max(n // 3, 2), size=(size, n))
     test = {"X_test": X[:, n:], "y_test": y[:, n:]}
-    return Design(X[:, :n], y[:, :n], predictor_names(p), groups=groups, **test, **options)
+    return Design(X[:, :n], y[:, :n], predictor_names(p), groups=groups, lags=4, **test, **options)
 
 
 def moved(design, x=lambda X: X, y=lambda y: y):
@@ -84,6 +85,35 @@ def test_one_residual_degree_of_freedom(cov):
 @pytest.mark.parametrize("noise", [1e-3, 1e-6, 1e-10, 1e-15])
 def test_tiny_noise(noise):
     assert_exact(block(noise=noise, cov=Cov.HC3), NOT_OF_TEST_ERRORS)
+
+
+@pytest.mark.parametrize("lags", [0, 1, 6, 29, 30, 10**9])
+def test_newey_west_at_any_lag(lags):
+    assert_exact(replace(block(cov=Cov.HAC), lags=lags), ["se", "p", "f"])
+
+
+@pytest.mark.parametrize("solver", [LeastSquares, ExactLeastSquares])
+@pytest.mark.parametrize("cov", Cov)
+@pytest.mark.parametrize("name", ["tidy", "zero weights", "fixed timestamps"])
+def test_replicates_that_lack_different_rows(name, cov, solver):
+    kept = np.random.default_rng(2).random((3, 30)) < [[0.7], [0.9], [0]]
+    design = replace(DESIGNS[name], cov=cov, kept=kept, y=DESIGNS[name].y * kept)
+    fit = solver(design)
+    assert list(fit.errors) == [2]
+    for index in range(3):
+        alone = solver(design.replicate(index))
+        assert fit.errors.get(index) == alone.errors.get(0)
+        for quantity in QUANTITIES:
+            assert_allclose(fit.value(quantity)[index], alone.value(quantity)[0], 1e-9)
+        assert_allclose(fit.residuals[index, kept[index]], alone.residuals[0], 1e-9)
+    assert not fit.fitted[:2][~kept[:2]].any()
+
+
+def test_imposed_degrees_of_freedom_set_tests_and_intervals():
+    coef, se, df = np.full((3, 2), 2.0), np.ones((3, 2)), np.array([3.5, 11.25, np.inf])
+    fit = LeastSquares(block(p=1), imposed={"coef": coef, "se": se, "df_resid": df})
+    assert_allclose(fit.value("p")[:, 1], 2 * stats.t.sf(2, df))
+    assert_allclose(fit.value("ci_high")[:, 1], 2 + stats.t.ppf(0.975, df))
 
 
 def test_perfect_fit_is_exactly_perfect():

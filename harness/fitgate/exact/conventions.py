@@ -15,3 +15,7 @@ class Conventions:
     """Robust tests and intervals use the normal and χ² in place of t and F."""
     rmse_per_row: bool = False
     """Weighted mse, rmse and mae divide by the number of observations, not the sum of weights."""
+    cluster_residual_df: bool = False
+    """Clustered tests and intervals have n − k degrees of freedom in place of G − 1."""
+    frequency_weights: bool = False
+    """Weights count repeats of their rows. It has no effect unless they are all whole numbers."""

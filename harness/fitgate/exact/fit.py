@@ -17,13 +17,40 @@ from fitgate.exact.rounding import exact, quotient, root, root_digits, root_of_r
 from fitgate.exact.system import System
 from fitgate_base.arrays import Floats
 
+_MOST_REPEATED_ROWS = 200_000
+
 
 class Solved(System):
     """A system, with the costly results that hold under every convention."""
 
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        self._sandwiches: dict[tuple[bool, bool], Sandwich] = {}
+
+    def sandwich(self, frequencies: bool, every_row: bool) -> Sandwich:
+        cov = self.design.cov
+        key = frequencies and cov not in (Cov.CLUSTER, Cov.HAC), every_row and cov == Cov.HAC
+        return self._sandwiches.setdefault(
+            key, Sandwich(self, frequencies=key[0], every_row=key[1])
+        )
+
     @cached_property
-    def sandwich(self) -> Sandwich:
-        return Sandwich(self)
+    def has_whole_weights(self) -> bool:
+        weights = self.design.weights
+        return (
+            self.finite
+            and weights is not None
+            and bool(((weights == np.floor(weights)) & (weights <= 2**53)).all())
+        )
+
+    @cached_property
+    def repeated(self) -> "Solved":
+        """Each row written out as often as its weight says, unless that is too many rows."""
+        assert self.design.weights is not None
+        if self.total_weight > _MOST_REPEATED_ROWS:
+            return self
+        rows = np.repeat(np.arange(self.design.n), self.design.weights[0].astype(np.intp))
+        return Solved(replace(self.design.rows(rows), weights=None))
 
     @cached_property
     def tests(self) -> ResidualTests:
@@ -50,9 +77,23 @@ class Fit:
         self._conventions = conventions
         self._design: Design = system.design
         self._robust = self._design.cov != Cov.CLASSICAL
+        self._frequencies = conventions.frequency_weights and system.has_whole_weights
+        self._every_row = conventions.count_zero_weights and not self._frequencies
+
+    @property
+    def _observations(self) -> Solved:
+        """The system with a row for each observation, for what depends on their order or shape."""
+        return self._system.repeated if self._frequencies else self._system
+
+    @property
+    def _sandwich(self) -> Sandwich:
+        system = self._observations if self._design.cov == Cov.HAC else self._system
+        return system.sandwich(self._frequencies, self._every_row)
 
     def nobs(self) -> int:
-        return self._design.n if self._conventions.count_zero_weights else self._system.used
+        if self._frequencies:
+            return int(self._system.total_weight)
+        return self._design.n if self._every_row else self._system.used
 
     def df_model(self) -> int:
         return self._system.k - self._design.intercept
@@ -106,14 +147,16 @@ class Fit:
     def _clusters(self) -> int:
         groups, weights = self._design.groups, self._design.weights
         assert groups is not None
-        every_row = weights is None or self._conventions.count_zero_weights
+        every_row = weights is None or self._every_row
         return len(np.unique(groups if every_row else groups[weights != 0]))
 
     @property
     def _df_tests(self) -> float:
         if self._robust and self._conventions.normal_robust:
             return math.inf
-        return self._clusters - 1 if self._design.cov == Cov.CLUSTER else self.df_resid()
+        if self._design.cov == Cov.CLUSTER and not self._conventions.cluster_residual_df:
+            return self._clusters - 1
+        return self.df_resid()
 
     @cached_property
     def _scale(self) -> Fraction | None:
@@ -136,7 +179,7 @@ class Fit:
         system, scale = self._system, self._scale
         if scale is None:
             return None
-        shares = system.sandwich.variances if self._robust else system.inverse_diagonal
+        shares = self._sandwich.variances if self._robust else system.inverse_diagonal
         if shares is None:
             return None
         return [(coef, scale * share) for coef, share in zip(system.coef, shares, strict=True)]
@@ -178,7 +221,7 @@ class Fit:
         if scale is None or not slopes:
             return math.nan, math.nan
         if self._robust:
-            explained = system.sandwich.wald
+            explained = self._sandwich.wald
         else:
             explained = system.sum_of_squares(-1, self._design.intercept) - system.sse
         if explained and not scale:
@@ -195,16 +238,16 @@ class Fit:
         return tails.f_tail(*self._f_and_root, self.df_model(), self._df_tests)
 
     def breusch_pagan_p(self) -> float:
-        return self._system.tests.breusch_pagan_p()
+        return self._observations.tests.breusch_pagan_p()
 
     def white_p(self) -> float:
-        return self._system.tests.white_p()
+        return self._observations.tests.white_p()
 
     def jarque_bera_p(self) -> float:
-        return self._system.tests.jarque_bera_p()
+        return self._observations.tests.jarque_bera_p()
 
     def durbin_watson(self) -> float:
-        return self._system.tests.durbin_watson()
+        return self._observations.tests.durbin_watson()
 
     def predictions(self) -> Floats:
         assert self._design.X_test is not None

@@ -66,7 +66,10 @@ class ExactLeastSquares:
 
     @cached_property
     def fitted(self) -> Floats:
-        """The projection of y, which is defined even where the columns are dependent."""
+        """The projection of y, which is defined even where the columns are dependent.
+
+        Like `residuals`, it is zero in a row that its replicate lacks.
+        """
         return self._project(minus_outcome=False)
 
     @cached_property
@@ -90,7 +93,10 @@ class ExactLeastSquares:
         for index, system in enumerate(self._systems):
             if system.finite:
                 X, y = system.design.X[0], system.design.y[0]
-                values[index] = system.predict(X, y if minus_outcome else None)
+                kept = self.design.take(index, index + 1).kept
+                rows = slice(None) if kept is None else kept[0]
+                values[index] = 0.0
+                values[index, rows] = system.predict(X, y if minus_outcome else None)
         return values
 
     def _shape(self, name: str) -> tuple[int, ...]:

@@ -127,6 +127,11 @@ class Workload:
             meat = clusters * self._columns**2 * _product(bits, bits) / 2
             variances = k**3 * _product(2 * bits, FIRST_PRECISION) + k * bits**2 / 15
             return common + 2 * self._n * self._per_residual + meat + variances
+        if self._design.cov == Cov.HAC:
+            windows = self._n + min(self._design.lags or 0, self._n)
+            score = 100 + 2 * self._widest + self._weight_width
+            meat = windows * self._columns * (self._columns / 2 + 6) * _product(score, score)
+            return common + self._squaring(2) + meat + k**3 * _product(FIRST_PRECISION, 300)
         meat = self._gram(self._columns, self._width, 2 * self._width)
         if self._design.cov in (Cov.HC2, Cov.HC3):
             meat += self._n * (k + 3) ** 2 * _product(FIRST_PRECISION, self._width)

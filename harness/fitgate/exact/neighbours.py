@@ -35,13 +35,23 @@ def predict(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
 
 
 def admissible(
-    X: Floats, y: Floats, X_new: Floats, k: int, predictions: Floats, tolerance: ArrayLike
+    X: Floats,
+    y: Floats,
+    X_new: Floats,
+    k: int,
+    predictions: Floats,
+    tolerance: ArrayLike,
+    *,
+    all_tied: bool | None = None,
 ) -> Flags:
     """Whether each prediction is within `tolerance` of the mean for some choice among tied rows.
 
     Rows are tied if computing their distances in floats could put them in either order. Where
     there are too many choices to search, anything between the extreme means may be accepted.
     Where the data is not finite, only NaN is.
+
+    Two conventions are right: taking exactly k rows, and taking all that tie for the last place.
+    `all_tied=False` accepts only the first, and `all_tied=True` only the second.
     """
     shape = np.broadcast_shapes(_shape(X, y, X_new), predictions.shape)
     given = np.broadcast_to(predictions, shape)
@@ -50,7 +60,7 @@ def admissible(
     for index, search in _searches(X, np.broadcast_to(y, (shape[0], y.shape[1])), X_new, k):
         for query, sure, doubtful in search.shortlists():
             at = index, query
-            accepted[at] = search.admits(query, sure, doubtful, given[at], allowed[at])
+            accepted[at] = search.admits(query, sure, doubtful, given[at], allowed[at], all_tied)
     return accepted
 
 
@@ -113,22 +123,43 @@ class _Search:
         chosen = doubtful[order[: self._k - len(sure)]]
         return nearest(self._y[sure].sum() + self._y[chosen].sum(), self._k, self._y_unit)
 
-    def admits(self, query: int, sure: Ints, doubtful: Ints, mean: float, tolerance: float) -> bool:
+    def admits(
+        self,
+        query: int,
+        sure: Ints,
+        doubtful: Ints,
+        mean: float,
+        tolerance: float,
+        all_tied: bool | None,
+    ) -> bool:
         if not (math.isfinite(mean) and math.isfinite(tolerance)):
             return math.isfinite(mean) and tolerance > 0
         distances = self._exact_distances(query, doubtful)
         kth = sorted(distances)[self._k - len(sure) - 1]
         gap = math.floor(kth * Fraction(self._tie))
         taken = np.append(sure, doubtful[distances < kth - gap])
-        tied = doubtful[np.abs(distances - kth) <= gap]
+        by_distance = np.argsort(distances, kind="stable")
+        tied = doubtful[by_distance][np.abs(distances[by_distance] - kth) <= gap]
         # The nearest float to a right mean is right, whatever the tolerance.
         reach = Fraction(tolerance) + Fraction(math.ulp(mean)) / 2
         low, high = (
-            (Fraction(mean) + side) * exact(self._k, 1, -self._y_unit) - self._y[taken].sum()
-            for side in (-reach, reach)
+            (Fraction(mean) + side) * exact(1, 1, -self._y_unit) for side in (-reach, reach)
         )
-        count = self._k - len(taken)
-        return _some_sum_between(sorted(self._y[tied]), count, math.ceil(low), math.floor(high))
+        base, places = self._y[taken].sum(), self._k - len(taken)
+        if all_tied is not False:
+            # Rounding may hide that rows tie, so the nearest few of them are right as well as all.
+            sums, apart = (
+                np.cumsum(self._y[tied]),
+                np.sort(distances[np.abs(distances - kth) <= gap]),
+            )
+            for last in np.flatnonzero(np.append(apart[1:] != apart[:-1], True)).tolist():
+                if (
+                    last + 1 >= places
+                    and low <= Fraction(base + sums[last], len(taken) + last + 1) <= high
+                ):
+                    return True
+        least, most = math.ceil(low * self._k - base), math.floor(high * self._k - base)
+        return not all_tied and _some_sum_between(sorted(self._y[tied]), places, least, most)
 
 
 def _as_integers(values: Floats) -> tuple[Integers, int]:

@@ -7,21 +7,26 @@ import numpy as np
 
 from fitgate.core.design import Cov
 from fitgate.exact.columns import MANTISSA_BITS, WIDEST_FOR_LIMBS, Columns
-from fitgate.exact.rounding import Integers, bit_lengths, exact, integers
+from fitgate.exact.rounding import Integers, bit_lengths, exact, integers, trim
 from fitgate.exact.solvers import INVERSE_BITS, quadratic_form, solver_for
 from fitgate.exact.system import System
+from fitgate_base.errors import InputError
 
 _LEVERAGE_POWER = {Cov.HC2: 1, Cov.HC3: 2}
 _DOUBT_BITS = INVERSE_BITS - 80
 """A result that cancels by more bits than this is worked out again without the rounded inverse."""
 _FACTOR_BITS = 64
+_SCORE_BITS = 100
 
 
 class Sandwich:
     """Without the corrections for small samples, which depend on conventions."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, *, frequencies: bool, every_row: bool) -> None:
+        """With `frequencies`, weights count rows. With `every_row`, a weightless row is a lag."""
         self._system = system
+        self._frequencies = frequencies
+        self._every_row = every_row
 
     @cached_property
     def _meat(self) -> tuple[Integers, Fraction] | None:
@@ -31,10 +36,18 @@ class Sandwich:
             scores = _cluster_scores(system)
             unit = exact(1, system.solution.denominator, system.columns.units[-1])
             return _symmetric_product(scores), unit**2
-        factors = (system.integer_weights * system.residuals.values) ** 2
-        unit = system.residuals.unit**2
+        if system.design.cov == Cov.HAC:
+            return _newey_west_meat(system, self._every_row)
+        # One observation has its row's whole weight, or a weight of 1 if the weights are counts.
+        own, own_unit = system.integer_weights, Fraction(1)
+        if self._frequencies:
+            own, own_unit = np.minimum(own, 1), exact(1, 1, -system.weight_unit)
+        factors = system.integer_weights * own * system.residuals.values**2
+        unit = system.residuals.unit**2 * own_unit
         if power := _LEVERAGE_POWER.get(system.design.cov):
-            if (inflation := _inflations(system)) is None:
+            if (
+                inflation := _inflations(system, own * own_unit.numerator, own_unit.denominator)
+            ) is None:
                 return None
             factors, unit = factors * inflation**power, unit / (1 << _FACTOR_BITS * power)
         meat, exponent = _weighted_gram(system.columns, factors)
@@ -92,6 +105,26 @@ def _cluster_scores(system: System) -> Integers:
     return scores
 
 
+def _newey_west_meat(system: System, every_row: bool) -> tuple[Integers, Fraction]:
+    """Bartlett's weights are the overlaps of windows of lags + 1 rows, so sum within windows.
+
+    The weights form a positive definite matrix, so rounding each w·e by a tiny share of itself
+    changes no rank, and no variance by more than a like share.
+    """
+    if (lags := system.design.lags) is None:
+        raise InputError("Newey–West standard errors need lags")
+    factors, shift = trim(system.integer_weights * system.residuals.values, _SCORE_BITS)
+    scores = (system.columns.integers(slice(None)) * factors).T
+    if not every_row:
+        scores = scores[system.integer_weights != 0]
+    totals = np.cumsum(np.insert(scores, 0, 0, axis=0), axis=0)
+    # The scores of the terms sum to zero, so longer windows than the data add nothing.
+    n, width = len(scores), min(lags + 1, len(scores))
+    ends = np.arange(1, n + width)
+    windows = totals[np.minimum(ends, n)] - totals[np.maximum(ends - width, 0)]
+    return _symmetric_product(windows), system.residuals.unit**2 * exact(1, lags + 1, 2 * shift)
+
+
 def _symmetric_product(scores: Integers) -> Integers:
     """scoresᵀ·scores. The entries are long, so it pays to work out only half."""
     product = np.zeros((scores.shape[1], scores.shape[1]), dtype=object)
@@ -100,17 +133,22 @@ def _symmetric_product(scores: Integers) -> Integers:
     return product
 
 
-def _inflations(system: System) -> Integers | None:
-    """2^_FACTOR_BITS / (1 − leverage) for each row. None if some leverage is 1."""
+def _inflations(system: System, own: Integers, below: int) -> Integers | None:
+    """2^_FACTOR_BITS / (1 − leverage) for each row. None if some leverage is 1.
+
+    `own` / `below` is the weight of one observation in each row, in the weights' unit.
+    """
     inverse, denominator = system.solver.inverse
+    denominator *= below
     inflations = []
     for rows in system.columns.chunks():
-        X, weights = system.columns.integers(rows)[system.terms].T, system.integer_weights[rows]
+        X, weights = system.columns.integers(rows)[system.terms].T, own[rows]
         slacks = denominator - weights * ((X @ inverse) * X).sum(axis=1)
         for x, weight, slack in zip(X, weights, slacks, strict=True):
             whole = denominator
             if slack << _DOUBT_BITS < whole:
                 solution, whole = system.solver.solve(x)
+                whole *= below
                 slack = whole - weight * (x @ solution)
             if not slack:
                 return None

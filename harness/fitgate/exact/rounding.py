@@ -67,5 +67,12 @@ def leading(values: Integers, bits: int) -> Integers:
     return values >> max(0, max(bit_lengths(values)) - bits)
 
 
+def trim(values: Integers, bits: int) -> tuple[Integers, int]:
+    """`values` shifted right until the smallest has `bits` bits, and the shift. Zero stays zero."""
+    least = min(filter(None, bit_lengths(values)), default=0)
+    shift = max(0, least - bits)
+    return integers(values >> shift), shift
+
+
 def integers(values: Any) -> Integers:
     return np.array(values, dtype=object)

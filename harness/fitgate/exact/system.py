@@ -9,7 +9,7 @@ import numpy as np
 
 from fitgate.core.design import Design
 from fitgate.exact.columns import Columns, ones
-from fitgate.exact.rounding import Integers, bit_lengths, exact, integers, nearest
+from fitgate.exact.rounding import Integers, exact, nearest, trim
 from fitgate.exact.solvers import Ratios, Solver, solver_for
 from fitgate_base.arrays import Floats
 
@@ -133,7 +133,10 @@ class System:
     def residuals(self) -> Residuals:
         denominator = self.solution.denominator
         trimmed = self.design.n * denominator.bit_length() > MOST_BITS_HELD
-        chunks = [_trim(values) if trimmed else (values, 0) for _, values in self.exact_residuals()]
+        chunks = [
+            trim(values, KEPT_BITS) if trimmed else (values, 0)
+            for _, values in self.exact_residuals()
+        ]
         least = min(shift for _, shift in chunks)
         values = np.concatenate([values << (shift - least) for values, shift in chunks])
         return Residuals(values, exact(1, denominator, self.columns.units[-1] + least), trimmed)
@@ -166,10 +169,3 @@ class System:
         predictions = np.full(len(X), np.nan)
         predictions[finite] = np.fromiter(rounded, np.float64)
         return predictions
-
-
-def _trim(values: Integers) -> tuple[Integers, int]:
-    """Drop the low bits that even the smallest value can spare. Zero stays zero."""
-    least = min(filter(None, bit_lengths(values)), default=0)
-    shift = max(0, least - KEPT_BITS)
-    return integers(values >> shift), shift

@@ -29,16 +29,17 @@ def ols(
     intercept: bool = True,
     cov: str = "classical",
     groups: ArrayLike | None = None,
+    lags: int | None = None,
 ) -> Fit:
     """Fit y on the columns of X, which has no column of ones, by least squares.
 
-    `cov` is "classical", "HC0" to "HC3" or "cluster"; giving `groups` implies "cluster".
-    Missing values and dependent columns raise ValueError.
+    `cov` is "classical", "HC0" to "HC3", "cluster" or "HAC" (Newey–West). Giving `groups` implies
+    "cluster", and giving `lags` implies "HAC". Missing values and dependent columns raise ValueError.
 
     >>> ols([1, 2, 3, 4, 5], [1, 3, 2, 5, 4]).coef.round(6)
     array([0.6, 0.8])
     """
-    design = _design(X, y, weights, intercept, cov, groups, _MOST_NUMBERS_COPIED)
+    design = _design(X, y, weights, intercept, cov, groups, lags, _MOST_NUMBERS_COPIED)
     borrowed = design.X.size + design.y.size > _MOST_NUMBERS_COPIED
     return Fit(design, (BorrowedLeastSquares if borrowed else LeastSquares)(design))
 
@@ -51,49 +52,52 @@ def exact_ols(
     intercept: bool = True,
     cov: str = "classical",
     groups: ArrayLike | None = None,
+    lags: int | None = None,
 ) -> Fit:
     """`ols` in exact arithmetic on the numbers as stored."""
     from fitgate.exact import ExactLeastSquares
 
-    design = _design(X, y, weights, intercept, cov, groups, math.inf)
+    design = _design(X, y, weights, intercept, cov, groups, lags, math.inf)
     _require_finite((*design.predictors, design.response), (*design.X[0].T, design.y[0]))
     return Fit(design, ExactLeastSquares(design))
 
 
-def squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Σ(y − ŷ)²: the sum, not the mean.
+def squared_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None
+) -> float:
+    """Σw(y − ŷ)²: the sum, not the mean.
 
     >>> squared_error([0, 2, 4], [1, 2, 3])
     2.0
     """
-    return _score("sse", y_true, y_pred)
+    return _score("sse", y_true, y_pred, weights)
 
 
-def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """1 − Σ(y − ŷ)² / Σ(y − ȳ)². Negative when the mean predicts better; NaN for a constant y.
+def r2(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
+    """1 − Σw(y − ŷ)² / Σw(y − ȳ)². Negative when the mean predicts better; NaN for a constant y.
 
     >>> r2([1, 2, 3], [11, 12, 13])
     -149.0
     """
-    return _score("r2", y_true, y_pred)
+    return _score("r2", y_true, y_pred, weights)
 
 
-def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """√(Σ(y − ŷ)² / n)
+def rmse(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
+    """√(Σw(y − ŷ)² / Σw). Without `weights`, each w is 1.
 
     >>> rmse([0, 0], [20, 20])
     20.0
     """
-    return _score("rmse", y_true, y_pred)
+    return _score("rmse", y_true, y_pred, weights)
 
 
-def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Σ|y − ŷ| / n
+def mae(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
+    """Σw|y − ŷ| / Σw
 
     >>> mae([0, 0], [1, -3])
     2.0
     """
-    return _score("mae", y_true, y_pred)
+    return _score("mae", y_true, y_pred, weights)
 
 
 def knn(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Floats:
@@ -114,17 +118,27 @@ def knn(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Floats:
     return np.asarray(neighbours.predict(rows[None], outcome[None], new[None], int(k))[0])
 
 
-def _score(name: str, y_true: ArrayLike, y_pred: ArrayLike) -> float:
+def _score(name: str, y_true: ArrayLike, y_pred: ArrayLike, weights: Any) -> float:
     truth, predicted = inputs.vector(y_true, "y_true"), inputs.vector(y_pred, "y_pred")
-    inputs.require_same_length(y_true=truth, y_pred=predicted)
-    value = float(score(name, truth, predicted))
-    if not math.isfinite(value):
+    weights = None if weights is None else _weights(weights)
+    inputs.require_same_length(y_true=truth, y_pred=predicted, weights=weights)
+    if weights is not None and not weights.any():
+        raise InputError("weights are all zero, so there is no row to score")
+    value = float(score(name, truth, predicted, weights))
+    if weights is not None or not math.isfinite(value):
         _require_finite(("y_true", "y_pred"), (truth, predicted))
     return value
 
 
 def _design(
-    X: Any, y: Any, weights: Any, intercept: bool, cov: str, groups: Any, most_copied: float
+    X: Any,
+    y: Any,
+    weights: Any,
+    intercept: bool,
+    cov: str,
+    groups: Any,
+    lags: Any,
+    most_copied: float,
 ) -> Design:
     rows, outcome = inputs.matrix(X, "X"), inputs.vector(y, "y")
     weights = None if weights is None else _weights(weights)
@@ -146,7 +160,8 @@ def _design(
         response=response if isinstance(response, str) else "y",
         intercept=bool(intercept),
         weights=None if weights is None else weights[None],
-        cov=cov_named(cov, clustered=codes is not None),
+        cov=cov_named(cov, clustered=codes is not None, lags=lags),
+        lags=None if lags is None else int(lags),
         groups=None if codes is None else codes[None],
     )
 
@@ -162,15 +177,29 @@ def _weights(values: Any) -> Floats:
     return weights
 
 
-def cov_named(name: str, clustered: bool) -> Cov:
+def cov_named(name: str, clustered: bool, lags: Any = None) -> Cov:
+    """The kind of standard errors that the three settings ask for together."""
     cov = _COVS.get(str(name).lower())
     if cov is None:
         raise InputError(unknown("cov", name, (known.value for known in Cov)))
+    if lags is not None:
+        _check_lags(lags, cov, clustered)
+        return Cov.HAC
+    if cov is Cov.HAC:
+        raise InputError("cov='HAC' needs lags: how many rows back the noise may be correlated")
     if cov is Cov.CLUSTER and not clustered:
         raise InputError("cov='cluster' needs groups: one label for each row")
     if clustered and cov not in (Cov.CLASSICAL, Cov.CLUSTER):
         raise InputError(f"groups asks for cluster standard errors, but cov is {name!r}")
     return Cov.CLUSTER if clustered else cov
+
+
+def _check_lags(lags: Any, cov: Cov, clustered: bool) -> None:
+    if isinstance(lags, bool) or not isinstance(lags, Integral) or not 0 <= int(lags) < 2**63:
+        raise InputError(f"lags must be a whole number, 0 or more, not {lags!r}")
+    if clustered or cov not in (Cov.CLASSICAL, Cov.HAC):
+        other = "groups asks for cluster standard errors" if clustered else f"cov is '{cov}'"
+        raise InputError(f"lags asks for Newey–West (HAC) standard errors, but {other}")
 
 
 def _require_finite(names: Iterable[str], columns: Iterable[Floats]) -> None:

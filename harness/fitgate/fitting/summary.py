@@ -68,6 +68,8 @@ def _coefficients(fit: "Fit", design: Design) -> Iterator[str]:
 def _kind_of_errors(design: Design) -> str:
     if design.cov is Cov.CLUSTER:
         return f" (standard errors clustered in {_clusters(design)} groups)"
+    if design.cov is Cov.HAC:
+        return f" (Newey–West standard errors, {design.lags} lag{'' if design.lags == 1 else 's'})"
     return "" if design.cov is Cov.CLASSICAL else f" ({design.cov} robust standard errors)"
 
 

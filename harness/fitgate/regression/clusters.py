@@ -13,7 +13,7 @@ from fitgate_base.errors import InputError
 def count(model: Model) -> Floats:
     """The clusters that hold a row of positive weight."""
     groups, weights = _groups(model.design), model.design.weights
-    if weights is not None:
+    if weights is not None and weights.size:
         # Rows that do not count join the cluster of one that does.
         groups = np.broadcast_to(groups, np.broadcast_shapes(groups.shape, weights.shape))
         stand_in = np.take_along_axis(groups, weights.argmax(axis=1)[:, None], axis=1)

@@ -13,7 +13,7 @@ def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]
     fewest = max(len(design.terms), 1)
     # count_nonzero is the quickest way to ask this of a few values.
     all_sound = np.count_nonzero(finite) + np.count_nonzero(diagonal) == finite.size + diagonal.size
-    if all_sound and design.weights is None and design.n >= fewest:
+    if all_sound and design.weights is None and design.kept is None and design.n >= fewest:
         return {}
     sound = finite & (nobs >= fewest) & diagonal.all(axis=1)
     return {

@@ -34,9 +34,11 @@ def standard_errors(model: Model) -> Floats:
 
 def degrees_of_freedom(model: Model) -> Floats:
     """Of the t distribution. SciPy gives NaN where it is not positive."""
-    if model.design.cov is Cov.CLUSTER:
-        return model.once(clusters.count) - 1
-    return model.df_resid
+    df = model.once(clusters.count) - 1 if model.design.cov is Cov.CLUSTER else model.df_resid
+    if model.imposed_df is None:
+        return df
+    # A clustered fit may report n − k as its df_resid, as statsmodels does, and test on G − 1.
+    return np.where(model.imposed_df == model.df_resid, df, model.imposed_df)
 
 
 def t(model: Model) -> Floats:
@@ -56,7 +58,7 @@ def margin(model: Model) -> Floats:
     if len(df) == 1:
         return _critical_t(df.item()) * model.once(standard_errors)
     distinct, position = np.unique(df, return_inverse=True)
-    critical = np.array([_critical_t(each) for each in distinct.tolist()])
+    critical = special().stdtrit(distinct, 0.975)
     return np.asarray(critical[position, None] * model.once(standard_errors))
 
 

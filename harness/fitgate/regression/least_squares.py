@@ -23,12 +23,17 @@ class LeastSquares:
 
     @np.errstate(all="ignore")
     def __init__(self, design: Design, imposed: Mapping[str, Floats] | None = None) -> None:
-        """With `imposed` coef, and perhaps se, the quantities describe those in place of ours."""
+        """With an `imposed` coef, the quantities describe it in place of our own solution.
+
+        An imposed se and df_resid then go into t, p and the intervals.
+        """
         self._model = Model(design)
         if imposed is not None:
             self._model.impose(imposed["coef"])
             if "se" in imposed:
                 self._model.assume(inference.standard_errors, imposed["se"])
+            self._model.imposed_df = imposed.get("df_resid")
+        self._kept = design.kept
         self._size = design.size
         self.errors: dict[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}
@@ -45,16 +50,23 @@ class LeastSquares:
     @property
     @np.errstate(all="ignore")
     def residuals(self) -> Floats:
-        return self._per_replicate(self._model.in_y_units(self._model.residuals))
+        """y − ŷ, unweighted. Zero in a row that its replicate lacks, as is `fitted`."""
+        return self._per_replicate(
+            self._on_kept_rows(self._model.in_y_units(self._model.residuals))
+        )
 
     @property
+    @np.errstate(all="ignore")
     def fitted(self) -> Floats:
-        return self.predict(self._model.design.X)
+        return self._per_replicate(self._on_kept_rows(self._model.predict(self._model.design.X)))
 
     @np.errstate(all="ignore")
     def predict(self, X_new: Floats) -> Floats:
         """(replicates, m), for new rows given as (replicates or 1, m, p)."""
         return self._per_replicate(self._model.predict(X_new))
+
+    def _on_kept_rows(self, values: Floats) -> Floats:
+        return values if self._kept is None else np.where(self._kept, values, 0.0)
 
     def _per_replicate(self, values: Floats) -> Floats:
         if self.errors or len(values) != self._size:

@@ -14,16 +14,18 @@ _SAFE = 1e-250, 1e250
 
 
 @np.errstate(all="ignore")
-def score(name: str, y_true: Floats, y_pred: Floats) -> Floats:
-    """One of sse = Σe², mse = sse/n, rmse = √mse, mae = Σ|e|/n and r2 = 1 − sse/Σ(y − ȳ)².
+def score(name: str, y_true: Floats, y_pred: Floats, weights: Floats | None = None) -> Floats:
+    """One of sse = Σwe², mse = sse/Σw, rmse = √mse, mae = Σw|e|/Σw and r2 = 1 − sse/Σw(y − ȳ)².
 
-    r2 is NaN for a constant y.
+    r2 is NaN for a constant y. Rows of weight zero are ignored, whatever they hold.
 
     >>> float(score("r2", np.array([0.0, 2, 4]), np.array([1.0, 2, 3])))
     0.75
     """
     if name not in METRICS:
         raise InputError(unknown("metric", name, METRICS))
+    if weights is not None:
+        return _weighted_score(name, *np.broadcast_arrays(y_true, y_pred, weights))
     n = y_true.shape[-1]
     if name == "mae":
         total, power = _in_range(_absolute_sum, y_true, y_pred)
@@ -36,6 +38,39 @@ def score(name: str, y_true: Floats, y_pred: Floats) -> Floats:
     if name == "rmse":
         return np.asarray(np.ldexp(np.sqrt(total / n), power))
     return np.asarray(np.ldexp(total / n if name == "mse" else total, 2 * power))
+
+
+def _weighted_score(name: str, y_true: Floats, y_pred: Floats, weights: Floats) -> Floats:
+    # Repeating the heaviest row in place of the ignored ones keeps a constant y constant.
+    heaviest = weights.argmax(axis=-1, keepdims=True)
+    first = np.take_along_axis(y_true, heaviest, axis=-1)
+    y_true, y_pred = (np.where(weights > 0, y, first) for y in (y_true, y_pred))
+    roots = np.sqrt(weights)
+    root_power = exponent(np.take_along_axis(roots, heaviest, axis=-1))
+    roots = np.ldexp(roots, -root_power)
+    weights = roots * roots
+    weight = weights.sum(axis=-1)
+    errors, power = _scaled_difference(y_true, y_pred)
+    if name == "mae":
+        return np.asarray(np.ldexp((np.abs(errors) * weights).sum(axis=-1) / weight, power))
+    total, power = _weighted_square_sum(errors, roots, power)
+    if name == "r2":
+        shifted, spread_power = _scaled_difference(y_true, first)
+        shifted -= ((shifted * weights).sum(axis=-1) / weight)[..., None]
+        spread, spread_power = _weighted_square_sum(shifted, roots, spread_power)
+        ratio = np.ldexp(total / spread, 2 * (power - spread_power))
+        return np.where(spread > 0, 1 - ratio, np.nan)
+    if name == "rmse":
+        return np.asarray(np.ldexp(np.sqrt(total / weight), power))
+    if name == "mse":
+        return np.asarray(np.ldexp(total / weight, 2 * power))
+    return np.asarray(np.ldexp(total, 2 * (power + root_power[..., 0])))
+
+
+def _weighted_square_sum(values: Floats, roots: Floats, power: Any) -> tuple[Any, Any]:
+    """Σ(root·value)², scaled again since the largest values may have the smallest weights."""
+    terms, further = _scaled_difference(values * roots, np.zeros(1))
+    return np.square(terms).sum(axis=-1), power + further
 
 
 def _absolute_sum(errors: Floats) -> Any:
@@ -67,12 +102,18 @@ def _in_range(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[An
 
 
 def _rescaled(summed: Callable[[Floats], Any], a: Floats, b: Floats) -> tuple[Any, Any]:
+    errors, power = _scaled_difference(a, b)
+    return summed(errors), power
+
+
+def _scaled_difference(a: Floats, b: Floats) -> tuple[Floats, Any]:
+    """(a − b) / 2**power, whose largest value is near 1, and the power."""
     errors = a - b
     overflowed = np.asarray(np.isinf(errors).any(axis=-1))
     if overflowed.any():
         errors = np.where(overflowed[..., None], a / 2 - b / 2, errors)
     power = exponent(np.abs(errors).max(axis=-1, initial=0.0))
-    return summed(np.ldexp(errors, -power[..., None])), power + overflowed
+    return np.ldexp(errors, -power[..., None]), power + overflowed
 
 
 def _spread(y: Floats) -> tuple[Any, Any]:

@@ -23,11 +23,11 @@ class Model:
     """Values are in the problem's scaled units until an `in_…_units` method converts them."""
 
     def __init__(self, design: Design) -> None:
-        self.design = design
+        self.design = _with_gaps_as_zero_weights(design)
         self.weight_exponent: Ints | int = 0
         """Root weights are divided by 2 to this power."""
         self.nobs: Floats = np.array([float(design.n)])
-        weights = design.weights
+        weights = self.design.weights
         if weights is not None:
             self.nobs = np.count_nonzero(weights, axis=1).astype(float)
             self.weight_exponent = exponent(weights.max(axis=1, initial=0.0)) // 2
@@ -40,6 +40,8 @@ class Model:
         """The same, but NaN where none are left to estimate the noise."""
         if weights is not None or design.n <= len(design.terms):
             self.df = np.where(self.df_resid > 0, self.df_resid, np.nan)
+        self.imposed_df: Floats | None = None
+        """Someone else's degrees of freedom for tests and intervals."""
         self.errors = failures(design, self.solution, self.nobs)
         self._shared: dict[Callable[[Model], Any], Any] = {}
 
@@ -155,6 +157,14 @@ class Model:
             return values
         by_term = np.pad(x_exponent, ((0, 0), (int(self.design.intercept), 0)))
         return np.asarray(np.ldexp(values, y_exponent[:, None] - by_term))
+
+
+def _with_gaps_as_zero_weights(design: Design) -> Design:
+    """A row of weight zero counts nowhere, just like a row that its replicate lacks."""
+    if design.kept is None:
+        return design
+    weights = np.where(design.kept, 1.0 if design.weights is None else design.weights, 0.0)
+    return replace(design, weights=weights, kept=None)
 
 
 Formulas = dict[str, Callable[[Model], Floats]]

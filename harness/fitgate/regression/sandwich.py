@@ -1,4 +1,4 @@
-"""Robust covariances, HC0–HC3 and CR1, formed on orthonormal columns to keep their digits."""
+"""Robust covariances, HC0–HC3, CR1 and HAC, formed on orthonormal columns to keep their digits."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitgate.core.design import Cov
-from fitgate.regression import clusters, refinement
+from fitgate.regression import clusters, newey_west, refinement
 from fitgate.regression.leverage import refits
 from fitgate.regression.model import Model
 from fitgate.regression.moments import inner, times
-from fitgate.regression.problem import Problem
+from fitgate.regression.problem import MOST_ROWS, Problem
 from fitgate.regression.solver import solve
 from fitgate_base.arrays import Flags, Floats, Ints
 
@@ -24,7 +24,7 @@ _Estimate = Callable[[Model], tuple[Floats, Flags]]
 
 class _Scores(NamedTuple):
     values: Floats
-    """What each row, or each cluster, adds to the coefficients on the basis."""
+    """What each row, cluster or window of rows adds to the coefficients on the basis."""
     refitted: list[tuple[Ints, Ints, Floats]]
     """Replicates and rows of leverage near 1, with what they add to the coefficients themselves."""
 
@@ -141,6 +141,11 @@ def _scores(model: Model) -> Iterator[_Scores]:
             model.design, ((run, _row_scores(model, run).values) for run in runs)
         )
         return (_Scores(totals[:, :, run], []) for run in runs)
+    if model.design.cov is Cov.HAC:
+        by_row = np.concatenate([_row_scores(model, run).values for run in runs], axis=2)
+        windows = newey_west.window_scores(model.design, by_row)
+        starts = range(0, max(windows.shape[2], 1), MOST_ROWS)
+        return (_Scores(windows[:, :, start : start + MOST_ROWS], []) for start in starts)
     return (_row_scores(model, run) for run in runs)
 
 
