@@ -98,13 +98,16 @@ def test_newey_west_at_any_lag(lags):
 def test_replicates_that_lack_different_rows(name, cov, solver):
     kept = np.random.default_rng(2).random((3, 30)) < [[0.7], [0.9], [0]]
     design = replace(DESIGNS[name], cov=cov, kept=kept, y=DESIGNS[name].y * kept)
+    design = replace(design, test_kept=np.arange(5) != np.arange(3)[:, None])
     fit = solver(design)
     assert list(fit.errors) == [2]
     for index in range(3):
         alone = solver(design.replicate(index))
         assert fit.errors.get(index) == alone.errors.get(0)
         for quantity in QUANTITIES:
-            assert_allclose(fit.value(quantity)[index], alone.value(quantity)[0], 1e-9)
+            found = fit.value(quantity)[index]
+            found = found[design.test_kept[index]] if quantity == "predictions" else found
+            assert_allclose(found, alone.value(quantity)[0], 1e-9)
         assert_allclose(fit.residuals[index, kept[index]], alone.residuals[0], 1e-9)
     assert not fit.fitted[:2][~kept[:2]].any()
 

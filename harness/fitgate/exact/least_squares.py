@@ -10,7 +10,7 @@ from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.conventions import Conventions
 from fitgate.exact.fit import Fit, Solved
 from fitgate.exact.limits import Workload
-from fitgate_base.arrays import Floats, Ints
+from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.errors import InputError, unknown
 
 _AS_IN_R = Conventions()
@@ -59,8 +59,12 @@ class ExactLeastSquares:
             values = np.full((self.design.size, *self._shape(name)), np.nan)
             self._afford(name)
             for index, fit in enumerate(self._fits):
-                if index not in self.errors:
-                    values[index] = getattr(fit, name)()
+                if index in self.errors:
+                    continue
+                value = getattr(fit, name)()
+                if name == "predictions":
+                    value = _with_gaps(value, self.design.test_kept, index)
+                values[index] = value
             self._values[name] = values
         return self._values[name]
 
@@ -93,10 +97,8 @@ class ExactLeastSquares:
         for index, system in enumerate(self._systems):
             if system.finite:
                 X, y = system.design.X[0], system.design.y[0]
-                kept = self.design.take(index, index + 1).kept
-                rows = slice(None) if kept is None else kept[0]
-                values[index] = 0.0
-                values[index, rows] = system.predict(X, y if minus_outcome else None)
+                found = system.predict(X, y if minus_outcome else None)
+                values[index] = _with_gaps(found, self.design.kept, index)
         return values
 
     def _shape(self, name: str) -> tuple[int, ...]:
@@ -113,3 +115,12 @@ class ExactLeastSquares:
     def _afford(self, name: str, new_rows: int | None = None) -> None:
         if reason := self._workload.refusal(name, new_rows):
             raise InputError(reason)
+
+
+def _with_gaps(values: Floats, kept: Flags | None, index: int) -> Floats:
+    """One replicate's values in the block's rows, with zero where the replicate lacks a row."""
+    if kept is None:
+        return values
+    spread = np.zeros(kept.shape[1])
+    spread[kept[index % len(kept)]] = values
+    return spread

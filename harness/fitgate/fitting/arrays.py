@@ -34,7 +34,8 @@ def ols(
     """Fit y on the columns of X, which has no column of ones, by least squares.
 
     `cov` is "classical", "HC0" to "HC3", "cluster" or "HAC" (Newey–West). Giving `groups` implies
-    "cluster", and giving `lags` implies "HAC". Missing values and dependent columns raise ValueError.
+    "cluster", and giving `lags` implies "HAC". Missing values and dependent columns raise
+    ValueError.
 
     >>> ols([1, 2, 3, 4, 5], [1, 3, 2, 5, 4]).coef.round(6)
     array([0.6, 0.8])

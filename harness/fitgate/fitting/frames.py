@@ -25,18 +25,20 @@ def fit(
     weights: Any = None,
     cov: str = "classical",
     groups: Any = None,
+    lags: int | None = None,
     test: Any = None,
 ) -> Fit:
     """Fit an R-style formula by least squares.
 
     `data` and `test` are DataFrames, mappings of names to columns, or paths of data files.
     `weights` and `groups` are column names, or arrays with one entry for each row. Rows with a
-    missing value in a used column are left out, and counted in the result's `dropped`.
+    missing value in a used column are left out, and counted in the result's `dropped`. `lags` asks
+    for Newey–West standard errors over the rows that are left, in order.
 
     >>> fit("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [1, 3, 2, 5, 4]}).coef.round(6)
     array([0.6, 0.8])
     """
-    return analyse(formula, data, weights=weights, cov=cov, groups=groups, test=test).fit
+    return analyse(formula, data, weights=weights, cov=cov, groups=groups, lags=lags, test=test).fit
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,18 @@ class Analysis:
         return (name, values) if values.dtype.kind == "f" else None
 
 
-def analyse(formula: str, data: Any, *, weights: Any, cov: str, groups: Any, test: Any) -> Analysis:
+def analyse(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any,
+    cov: str,
+    groups: Any,
+    test: Any,
+    lags: int | None = None,
+) -> Analysis:
     parsed = Formula.parse(formula)
-    kind_of_errors = cov_named(cov, clustered=groups is not None)
+    kind_of_errors = cov_named(cov, clustered=groups is not None, lags=lags)
     request = parsed.request(numbers=_if_name(weights), labels=_if_name(groups))
     block = _load(data, request)
     block, weights = _attach(block, data, "weights", weights)
@@ -74,7 +85,9 @@ def analyse(formula: str, data: Any, *, weights: Any, cov: str, groups: Any, tes
     layout = parsed.bind(block, weights=weights, groups=groups, level_order=order, observed=True)
     if test is not None:
         block = replace(block, test=_load(test, layout.request(response=True)))
-    design = layout.design(block, cov=kind_of_errors)
+    design = replace(
+        layout.design(block, cov=kind_of_errors), lags=None if lags is None else int(lags)
+    )
     result = Fit(
         design,
         LeastSquares(design),

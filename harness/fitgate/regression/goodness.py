@@ -45,13 +45,16 @@ def vif(model: Model) -> Floats:
 def predictions(model: Model) -> Floats:
     if model.design.X_test is None:
         raise InputError("there are no test rows to predict")
-    return model.predict(model.design.X_test)
+    values, kept = model.predict(model.design.X_test), model.design.test_kept
+    return values if kept is None else np.where(kept, values, 0.0)
 
 
 def test_score(model: Model, metric: str) -> Floats:
     if model.design.y_test is None:
         raise InputError(f"test_{metric} needs a test set")
-    return score(metric, model.design.y_test, model.once(predictions))
+    kept = model.design.test_kept
+    weights = None if kept is None else kept.astype(float)
+    return score(metric, model.design.y_test, model.once(predictions), weights)
 
 
 FORMULAS: Formulas = {

@@ -24,7 +24,7 @@ def score(name: str, y_true: Floats, y_pred: Floats, weights: Floats | None = No
     """
     if name not in METRICS:
         raise InputError(unknown("metric", name, METRICS))
-    if weights is not None:
+    if weights is not None and y_true.shape[-1]:
         return _weighted_score(name, *np.broadcast_arrays(y_true, y_pred, weights))
     n = y_true.shape[-1]
     if name == "mae":
