@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property
 from numbers import Real
 from typing import Annotated, Any, ClassVar, Self
 
@@ -13,14 +13,22 @@ from fitgate_base.arrays import Column
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression, lookup_in
-from fitgate_base.expressions.functions import KINKS, is_missing
-from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, as_column, column_functions
+from fitgate_base.expressions.functions import KINKS, Function, is_missing
+from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, column_functions
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
+from fitgate_generators.row_functions import as_column, with_group_summaries
+from fitgate_generators.undefined import (
+    DEFINED_EVERYWHERE,
+    marked,
+    may_be_undefined,
+    require_finite,
+)
 
 
 def _read_definition(written: object) -> Expression | Column:
     if not isinstance(written, list | tuple | range | np.ndarray):
-        return Expression.parse(written)
+        expression = Expression.parse(written)
+        return replace(expression, root=with_group_summaries(expression.root, DRAWS))
     given = [value for value in written if value is not None]
     if not given:
         raise InputError("the list has no values")
@@ -55,26 +63,50 @@ class Computed(Generator):
 
     @property
     def smooth(self) -> bool:
-        return not self._functions & (KINKS | DRAWS - CONTINUOUS_DRAWS)
+        return not self._functions & (KINKS | {"rank"} | DRAWS - CONTINUOUS_DRAWS)
+
+    @cached_property
+    def random_gaps(self) -> bool:
+        if not self.random:
+            return False
+        if any(str(name) == "nan" for e in self._expressions.values() for name in e.names):
+            return True
+        # Gaps from a list, a file or `lag` move only if something picks or reorders rows.
+        if self._functions.isdisjoint(("by", "choice", "lag", "shuffle", "where")):
+            return False
+        gaps = map(is_missing, self.block().columns.values())
+        return any((missing != missing[0]).any() for missing in gaps)
 
     @property
     def used_params(self) -> Mapping[str, Any]:
-        used = {str(name) for expression in self._expressions for name in expression.names}
+        used = {str(name) for e in self._expressions.values() for name in e.names}
         return {name: value for name, value in self._context.params.items() if name in used}
 
     def compute(
         self, given: Mapping[str, Column], rng: np.random.Generator, size: int, n: int
     ) -> dict[str, Column]:
         """`given`, with each defined column added or put in its place."""
+        before = rng.bit_generator.state
+        functions = column_functions(rng, size, n)
+        columns = self._evaluate(given, functions, n)
+        if not any(may_be_undefined(e, columns[name]) for name, e in self._expressions.items()):
+            return columns
+        after, rng.bit_generator.state = rng.bit_generator.state, before
+        defined = self._evaluate(given, {**functions, **DEFINED_EVERYWHERE}, n)
+        rng.bit_generator.state = after
+        return columns | {name: marked(columns[name], defined[name]) for name in self._expressions}
+
+    def _evaluate(
+        self, given: Mapping[str, Column], functions: Mapping[str, Function], n: int
+    ) -> dict[str, Column]:
         columns = dict(given)
         known = {**self._context.params, "row": np.arange(float(n))[None], "n": float(n), **given}
-        functions = column_functions(rng, size, n)
         for name, definition in self.columns.items():
             try:
                 if isinstance(definition, Expression):
                     column = as_column(definition.evaluate(lookup_in(known), functions), n)
                     if len(column) == 1:
-                        _require_finite(definition, column, known)
+                        require_finite(definition, column, known)
                 else:
                     # A test set of another length goes round the list again.
                     column = np.resize(definition, (1, n))
@@ -90,25 +122,12 @@ class Computed(Generator):
                 raise InputError(message, key=("columns", name))
 
     @property
-    def _expressions(self) -> list[Expression]:
-        return [given for given in self.columns.values() if isinstance(given, Expression)]
+    def _expressions(self) -> dict[str, Expression]:
+        return {name: e for name, e in self.columns.items() if isinstance(e, Expression)}
 
     @property
     def _functions(self) -> frozenset[str]:
-        return frozenset().union(*(expression.functions for expression in self._expressions))
-
-
-def _require_finite(expression: Expression, column: Column, known: Mapping[str, Any]) -> None:
-    """A formula leaves out missing rows, so log(0) must not be able to pose as one."""
-    if column.dtype != float or "lag" in expression.functions:
-        return
-    inputs = [known[str(name)] for name in expression.names if str(name) in known]
-    excused: Any = reduce(np.logical_or, map(is_missing, inputs), np.False_)
-    if "cumsum" in expression.functions:
-        excused = np.any(excused)
-    _, rows = np.nonzero(~np.isfinite(column) & ~excused)
-    if len(rows):
-        raise InputError(f"{expression} is not a finite number where row = {rows[0]}")
+        return frozenset().union(*(e.functions for e in self._expressions.values()))
 
 
 class Columns(Computed):

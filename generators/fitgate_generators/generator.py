@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationInfo
 
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest, read_table
 from fitgate_base.errors import InputError
+from fitgate_base.expressions.expression import Expression, lookup_in
 from fitgate_base.process.worker import DEFAULT_TIMEOUT
 from fitgate_base.settings import Count, Settings
 from fitgate_generators.streams import stream, stream_key
@@ -26,7 +27,26 @@ _NUMBERS_PER_BLOCK = 640_000
 _FIRST_BLOCK = 200
 _BLOCK_SIZES = (1, 2, 5, 10, 25, 50, 100, *(_FIRST_BLOCK << power for power in range(6)))
 
-Rows = Annotated[Count, Field(ge=1, le=MAX_NUMBERS)]
+
+def _count_rows(written: object, info: ValidationInfo) -> object:
+    if not isinstance(written, str):
+        return written
+    params = info.context.params if info.context else {}
+    try:
+        value = np.asarray(Expression.parse(written).evaluate(lookup_in(params, "param")))
+    except InputError as error:
+        raise InputError(f"expected an integer or an expression of params: {error}") from None
+    if value.dtype.kind not in "fi" or not np.isclose(value, np.round(value), rtol=1e-12, atol=0):
+        raise InputError(f"expected a whole number, but {written} is {value}")
+    return round(float(value)) if np.isfinite(value) else float(value)
+
+
+Rows = Annotated[
+    Count,
+    Field(ge=1, le=MAX_NUMBERS),
+    BeforeValidator(_count_rows, json_schema_input_type=PositiveInt | str),
+]
+"""A number, or an expression of params."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,11 @@ class Generator(Settings, ABC):
     @property
     def smooth(self) -> bool:
         """The data has no rare jumps, so a figure that has not varied for a while never will."""
+        return False
+
+    @property
+    def random_gaps(self) -> bool:
+        """The rows that a fit can use may differ from one replicate to the next."""
         return False
 
     @property

@@ -45,15 +45,19 @@ class Python(Generator):
         return drew or any(not _same(first, other) for other in others)
 
     @property
+    def random_gaps(self) -> bool:
+        trials = self._trials[0]
+        gaps = any(is_missing(c).any() for trial in trials for c in trial.columns.values())
+        return self.random and (gaps or len({trial.n for trial in trials}) > 1)
+
+    @property
     def used_params(self) -> Mapping[str, Any]:
         return self._context.params
 
     @cached_property
     def block_size(self) -> int:
         # Replicates that keep different rows cannot be stacked.
-        trials = self._trials[0]
-        gaps = any(is_missing(c).any() for trial in trials for c in trial.columns.values())
-        if gaps or len({trial.n for trial in trials}) > 1 or not self.random:
+        if self.random_gaps or not self.random:
             return 1
         return int(np.clip(_NUMBERS_PER_BLOCK // self.shape[0] // 4, 1, _BLOCK_SIZE))
 

@@ -74,7 +74,7 @@ def evaluate(root: Node, lookup: Lookup, functions: Mapping[str, Function] = MAT
             return node.value
         if isinstance(node, Name):
             return lookup(node)
-        function = OPERATORS.get(node.function) or functions.get(node.function)
+        function = functions.get(node.function) or OPERATORS.get(node.function)
         if function is None:
             raise InputError(unknown("function", node.function, functions))
         arguments = [value_of(argument) for argument in node.arguments]

@@ -15,6 +15,7 @@ Function = Callable[..., Any]
 CONSTANTS: Mapping[str, float] = {
     "pi": np.pi,
     "inf": np.inf,
+    "nan": np.nan,
     "true": 1.0,
     "True": 1.0,
     "false": 0.0,
@@ -26,6 +27,14 @@ def is_missing(value: Any) -> Any:
     """Where a number is NaN or a text is empty."""
     value = np.asarray(value)
     return value == "" if value.dtype.kind == "U" else np.isnan(value)
+
+
+def alike(*values: Any) -> list[Any]:
+    """Values that are to share an array. Beside text, NaN is the empty text, which is missing."""
+    arrays = [np.asarray(value) for value in values]
+    if all(array.dtype.kind != "U" for array in arrays):
+        return arrays
+    return [np.where(is_missing(array), "", array) for array in arrays]
 
 
 def _predicate(test: Function) -> Function:
@@ -46,7 +55,7 @@ def _negation(value: Any) -> Any:
 
 
 def _where(condition: Any, if_true: Any, if_false: Any) -> Any:
-    chosen = np.where(condition, if_true, if_false)
+    chosen = np.where(condition, *alike(if_true, if_false))
     return np.where(np.isnan(condition), "" if chosen.dtype.kind == "U" else np.nan, chosen)
 
 
@@ -62,6 +71,19 @@ def _special(name: str) -> Function:
         return getattr(special, name)(x)
 
     return apply
+
+
+def _t_probability(t: Any, df: Any) -> Any:
+    from scipy import special
+
+    return special.stdtr(df, t)
+
+
+def _t_quantile(p: Any, df: Any) -> Any:
+    from scipy import special
+
+    # SciPy gives +inf at 0 as well as at 1.
+    return np.where((p == 0) & (df > 0), -np.inf, special.stdtrit(df, p))
 
 
 OPERATORS: Mapping[str, Function] = {
@@ -99,6 +121,9 @@ MATHS: Mapping[str, Function] = {
     "lgamma": _special("gammaln"),
     "pnorm": _special("ndtr"),
     "qnorm": _special("ndtri"),
+    "expit": _special("expit"),
+    "pt": _t_probability,
+    "qt": _t_quantile,
 }
 
 COMPARISONS = frozenset(("<", "<=", ">", ">=", "==", "!="))
