@@ -13,10 +13,6 @@ from fitgate_base.errors import InputError, unknown
 
 _FORMULAS = goodness.FORMULAS | inference.FORMULAS | residual_tests.FORMULAS
 
-# glibc hands freed memory back at once unless it has seen a larger allocation freed, and faulting
-# each block's temporaries in again costs more than the arithmetic. This touches no page.
-np.empty(16 << 20, dtype=np.uint8)
-
 
 class LeastSquares:
     """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
