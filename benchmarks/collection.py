@@ -15,7 +15,7 @@ from subprocess import run
 from sys import executable
 
 import fitgate
-from fitgate_reports.counterexamples import relative_path
+from fitgate_reports.results.counterexamples import relative_path
 
 COLLECTION = Path(__file__).parents[1] / "tests" / "collection"
 

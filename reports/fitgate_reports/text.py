@@ -4,11 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from fitgate_reports.results.evidence import Range
-
-SIGNATURE = "Written by fitgate, whose next run replaces this file"
-"""Near the top of every format: it tells our files from the user's."""
-
 _USUAL_DIGITS = 4
 _ALL_DIGITS = 17
 
@@ -49,7 +44,7 @@ def digits_to_separate(*values: float, least: int = _USUAL_DIGITS) -> int:
     return _ALL_DIGITS
 
 
-def estimate(value: float, interval: Range | None) -> str:
+def estimate(value: float, interval: tuple[float, float] | None) -> str:
     """A value and its interval: "0.9471 [0.9452, 0.9490]"."""
     if interval is None or interval[0] == interval[1]:
         return number(value, 6)
@@ -64,7 +59,7 @@ def estimate(value: float, interval: Range | None) -> str:
     return "{} [{}, {}]".format(*texts)
 
 
-def allowed_range(allowed: Range) -> str:
+def allowed_range(allowed: tuple[float, float]) -> str:
     low, high = (number(bound, digits_to_separate(*allowed, least=6)) for bound in allowed)
     if math.isinf(allowed[0]) == math.isinf(allowed[1]):
         return low if low == high else f"{low} to {high}"

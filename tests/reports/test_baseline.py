@@ -30,7 +30,8 @@ def baseline(tmp_path):
     [
         (failure(), failure(), "pass"),
         (failure(cause=None), failure(), "pass"),
-        (failure(), failure(cause=None), "fail"),
+        (failure(), failure(cause=None), "pass"),
+        (failure(), failure(cause="overflow"), "pass"),
         (failure(), failure(cause="crash"), "fail"),
         (failure(), None, "pass"),
         (None, failure(), "fail"),

@@ -7,8 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fitgate_base.errors import InputError
-from fitgate_reports.counterexamples import relative_path
 from fitgate_reports.output import folder
+from fitgate_reports.results.counterexamples import relative_path
 from reports.samples import check, green, hostile, red, report
 
 REPORTS = {"report.json", "junit.xml", "report.md", "report.html"}
@@ -18,10 +18,50 @@ def files(root):
     return {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
 
 
+def begin(out):
+    with folder.reserved(out):
+        pass
+
+
+def test_a_second_run_on_one_folder_is_refused_and_erases_nothing(project):
+    with folder.reserved(Path("out")) as write:
+        write(red())
+        with pytest.raises(InputError, match="another run"):
+            green().write("out")
+        done = project.fitgate("check", "fitgate", "--out", "out")
+        assert (done.returncode, "another run" in done.stderr) == (2, True)
+    assert json.loads(Path("out/report.json").read_bytes())["verdict"] == "fail"
+    green().write("out")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "left"),
+    [
+        ("run --out out --sede 1", set()),
+        ("check --seed=x --out=out", set()),
+        ("run --out out --baselin out/report.json", {"report.json"}),
+        ("run --out out --baseline=out/report.json --sede", {"report.json"}),
+        ("run --out out --help", REPORTS),
+    ],
+)
+def test_a_misspelt_option_leaves_no_old_verdict_but_the_baseline(project, arguments, left):
+    green().write("out")
+    project.write("out/mine.txt", "mine")
+    project.fitgate(*arguments.split())
+    assert files(Path("out")) == left | {"mine.txt"}
+
+
+def test_sigterm_during_the_imports_leaves_no_old_verdict(project):
+    green().write("fitgate-report")
+    project.write("typer.py", "import signal\nsignal.raise_signal(signal.SIGTERM)")
+    assert project.python("-m", "fitgate", "run").returncode != 0
+    assert not files(Path("fitgate-report"))
+
+
 def test_begin_clears_all_that_a_run_wrote(tmp_path):
     red().write(tmp_path)
     assert files(tmp_path) > REPORTS
-    folder.begin(tmp_path)
+    begin(tmp_path)
     assert not files(tmp_path)
 
 
@@ -38,7 +78,7 @@ def test_a_rerun_removes_stale_counterexamples_but_not_the_users_files(tmp_path)
 
 def test_a_users_file_under_one_of_our_names_is_kept(tmp_path):
     (tmp_path / "report.md").write_text("my thesis")
-    folder.begin(tmp_path)
+    begin(tmp_path)
     assert (tmp_path / "report.md").read_text() == "my thesis"
     green().write(tmp_path)
     green().write(tmp_path)
@@ -76,7 +116,7 @@ def test_a_linked_counterexamples_folder_is_refused_with_no_green_report_left(tm
 def test_a_folder_that_cannot_be_written_is_refused_early(tmp_path, name):
     (tmp_path / "file").write_text("mine")
     with pytest.raises(InputError, match="cannot write reports"):
-        folder.begin(tmp_path / name)
+        begin(tmp_path / name)
 
 
 def test_a_failed_write_leaves_no_partial_file(tmp_path, monkeypatch):
@@ -94,9 +134,9 @@ def test_a_baseline_in_the_folder_outlives_a_run_without_a_verdict(tmp_path, run
     green().write(tmp_path)
     baseline = tmp_path / "report.json"
     before = baseline.read_bytes()
-    folder.begin(tmp_path, keep=baseline)
-    assert files(tmp_path) == {"report.json"}
-    folder.write(run, tmp_path, keep=baseline)
+    with folder.reserved(tmp_path, keep=baseline) as write:
+        assert files(tmp_path) == {"report.json"}
+        write(run)
     assert baseline.read_bytes() == before
     assert re.search("INCOMPLETE|NOTHING JUDGED", (tmp_path / "report.md").read_text("utf-8"))
 

@@ -4,7 +4,8 @@ from selenium.webdriver.common.by import By
 
 import fitgate
 from fitgate_reports.formats import page
-from fitgate_reports.formats.fit_page import write_fit_page
+from fitgate_reports.formats.fit_page import render_fit_page
+from fitgate_reports.output.files import write_plots
 from fitgate_reports.text import printable
 from reports.samples import HOSTILE, green, hostile, large, red, report
 
@@ -84,7 +85,9 @@ def test_the_plots_of_a_fit(browser, tmp_path):
     x, noise = np.random.default_rng(0).normal(size=(2, 50))
     name, path = HOSTILE[1], tmp_path / "fit.html"
     texts = {"title": name, "summary": name, "response": name}
-    write_fit_page(path, **texts, y=x + noise, fitted=x, residuals=noise, predictor=(name, x))
+    write_plots(
+        path, render_fit_page(**texts, y=x + noise, fitted=x, residuals=noise, predictor=(name, x))
+    )
     assert browser.open(path, 360) == []
     assert browser.find_element(By.TAG_NAME, "h1").text == name
     assert len(browser.find_elements(By.CSS_SELECTOR, "figure > svg")) == 3

@@ -10,7 +10,8 @@ from fitgate_base.errors import InputError
 from fitgate_reports.charts.axes import linear, swept
 from fitgate_reports.charts.draw import curves, draw
 from fitgate_reports.charts.gauge import gauge
-from fitgate_reports.formats.fit_page import write_fit_page
+from fitgate_reports.formats.fit_page import render_fit_page
+from fitgate_reports.output.files import write_plots
 from fitgate_reports.results.evidence import Histogram, Line, Scatter, Series
 from fitgate_reports.results.records import Figure, Table
 from fitgate_reports.text import estimate
@@ -89,9 +90,8 @@ def test_a_gauge_puts_a_failing_interval_outside_an_open_range():
 def fit_page(path, x, residuals, named=True):
     fields = {"title": "y ~ x", "summary": "a <b>\n1  2", "response": "y"}
     predictor = ("x", x) if named else None
-    write_fit_page(
-        path, **fields, y=x + residuals, fitted=x, residuals=residuals, predictor=predictor
-    )
+    data = {"y": x + residuals, "fitted": x, "residuals": residuals, "predictor": predictor}
+    write_plots(path, render_fit_page(**fields, **data))
     return path.read_text(encoding="utf-8")
 
 

@@ -67,6 +67,6 @@ def test_frame_of_nothing_and_of_hostile_names():
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, fitgate_reports.report, fitgate_reports.folder; print(*sys.modules)"
+    code = "import sys, fitgate_reports.report, fitgate_reports.output.folder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"jinja2", "rich", "pandas", "numpy", "pydantic"} & set(loaded)

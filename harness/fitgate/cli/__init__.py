@@ -1,63 +1,50 @@
-"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+"""The command line's entry point."""
 
 import sys
-from typing import Annotated
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 
-import typer
-
-from fitgate.cli import fit_command, gate_commands, generate_command, setup_commands
 from fitgate_base.errors import InputError
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(gate_commands.run)
-app.command()(gate_commands.check)
-app.command()(fit_command.fit)
-app.command()(generate_command.generate)
-app.command()(gate_commands.replay)
-app.command()(setup_commands.init)
-app.command("list")(gate_commands.list_checks)
-app.command()(setup_commands.schema)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        typer.echo(f"fitgate {version('fitgate')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _about(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """A test harness for regression code.
-
-    Exit codes: 0 passed, 1 failed, 2 nothing was judged, 3 inconclusive.
-    """
+from fitgate_reports.formats.names import DEFAULT_FOLDER
+from fitgate_reports.output.lock import locked
+from fitgate_reports.output.stale import remove_reports
+from fitgate_reports.text import printable
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        _remove_last_verdict(sys.argv[1:])
+        from fitgate.cli.app import app
+
         app(prog_name="fitgate")
     except InputError as error:
         _refuse(str(error))
     except MemoryError:
         _refuse("there is not enough memory for this job")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _remove_last_verdict(arguments: list[str]) -> None:
+    """Remove old reports before any slow import, and before the options are parsed.
+
+    Otherwise a misspelt option or an early SIGTERM would leave the last green report in place.
+    """
+    command = next((word for word in arguments if not word.startswith("-")), None)
+    if command not in ("run", "check") or {"-h", "--help", "--version"} & set(arguments):
+        return
+    words = [part for w in arguments for part in (w.split("=", 1) if w[:2] == "--" else [w])]
+    folders = [value for option, value in pairwise(words) if option == "--out"]
+    folder = Path(folders[-1] if folders else DEFAULT_FOLDER)
+    # The command itself reports a folder that cannot be written.
+    with suppress(OSError), locked(folder):
+        # Any argument may be the baseline, since `--baseline` itself may be what is misspelt.
+        remove_reports(folder, keep=map(Path, words))
 
 
 def _refuse(message: str) -> None:
-    from fitgate_reports.text import printable
-
-    typer.echo(f"error: {printable(message)}", err=True)
+    print(f"error: {printable(message)}", file=sys.stderr)
     sys.exit(2)

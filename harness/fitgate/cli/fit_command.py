@@ -70,10 +70,10 @@ def _protect_inputs(plots: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def _write_plots(path: Path, analysis: "Analysis") -> None:
-    from fitgate_reports.formats.fit_page import write_fit_page
+    from fitgate_reports.formats.fit_page import render_fit_page
+    from fitgate_reports.output.files import write_plots
 
-    write_fit_page(
-        path,
+    page = render_fit_page(
         title=str(analysis.fit.formula),
         summary=analysis.fit.summary(),
         response=analysis.layout.response,
@@ -82,6 +82,7 @@ def _write_plots(path: Path, analysis: "Analysis") -> None:
         residuals=analysis.fit.residuals,
         predictor=analysis.lone_predictor,
     )
+    write_plots(path, page)
 
 
 def _as_json(analysis: "Analysis", predictions: list[float]) -> dict[str, object]:

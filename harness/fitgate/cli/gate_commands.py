@@ -153,13 +153,13 @@ def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | No
     # A cancelled CI job gets its report, and loses its workers, as after Ctrl-C.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    folder.begin(out, keep=baseline)
-    try:
-        with progress_bar() as progress:
-            report = work(progress)
-    except KeyboardInterrupt as interrupt:
-        report = getattr(interrupt, "report", None) or Report((), complete=False)
-    folder.write(report, out, keep=baseline)
+    with folder.reserved(out, keep=baseline) as write:
+        try:
+            with progress_bar() as progress:
+                report = work(progress)
+        except KeyboardInterrupt as interrupt:
+            report = getattr(interrupt, "report", None) or Report((), complete=False)
+        write(report)
     markdown.add_to_job_summary(report)
     print_report(report, out)
     raise typer.Exit(report.exit_code)

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fitgate_base.errors import InputError
+from fitgate_reports.formats.names import DEFAULT_FOLDER
 
-DEFAULT_OUT = Path("fitgate-report")
+DEFAULT_OUT = Path(DEFAULT_FOLDER)
 
 Paths = Annotated[
     list[Path] | None,

@@ -1,28 +1,56 @@
 """Judge a run against an earlier report: only what got worse fails it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from fitgate_base.errors import InputError
-from fitgate_reports.report import Report
-from fitgate_reports.results.records import Changes, CheckResult, Lapse, Move, Outcome, Status
-from fitgate_reports.text import figure_id
+from fitgate_reports.baseline.known import how_worse, no_longer_right
+from fitgate_reports.baseline.moves import moves
+from fitgate_reports.results.records import Changes, CheckResult, Lapse, Outcome, Status
+from fitgate_reports.results.run import Run
+from fitgate_reports.results.severity import Estimate
+from fitgate_reports.results.subjects import SubjectName
 
-_ROUNDING = 1e-9
-
-_Interval = tuple[float | None, float | None] | None
-_Estimate = tuple[float | None, _Interval]
+_Run = TypeVar("_Run", bound=Run)
 
 
 @dataclass(frozen=True)
 class Baseline:
     path: Path
     outcomes: Mapping[str, Outcome]
-    figures: Mapping[str, _Estimate]
+    figures: Mapping[str, Estimate]
     """Shown figures, by `figure_id`."""
+    seed: int = 0
+    subjects: tuple[SubjectName, ...] = ()
+
+    @property
+    def known_failures(self) -> dict[str, int]:
+        """The id of each failure, and the seed on which to measure it again."""
+        return {
+            old.id: self.seed if old.seed is None else old.seed
+            for old in self.outcomes.values()
+            if old.status == Status.FAIL
+        }
+
+    def require_same_code(self, subjects: Iterable[SubjectName]) -> None:
+        """Refuse a baseline that was made for another function or kind.
+
+        A scenario that had no failure may be given another function, since its baseline can
+        forgive nothing. That is how a rewrite is held to all that the old code passed.
+        """
+        before = {(old.scenario, old.model): old for old in self.subjects}
+        failed = {old.scenario for old in self.outcomes.values() if old.status == Status.FAIL}
+        for now in subjects:
+            old = before.get((now.scenario, now.model), now)
+            may_differ = now.scenario and now.scenario not in failed
+            if old.kind != now.kind or (old.function != now.function and not may_differ):
+                place = f" in {now.scenario}" if now.scenario else ""
+                message = f"this baseline was made for {old}{place}, but the run is of {now}"
+                raise InputError(f"{message}; make a new one without --baseline", self.path)
 
     def require_overlap(self, ids: Iterable[str]) -> None:
         """Refuse a baseline from another suite. `ids` includes those deselected."""
@@ -32,8 +60,9 @@ class Baseline:
                 "this baseline shares no check with the run; is it from another suite?", self.path
             )
 
-    def apply(self, report: Report) -> Report:
+    def apply(self, report: _Run) -> _Run:
         """The report with known failures marked, lapses failed and changes listed."""
+        self.require_same_code(report.subjects)
         ids = {check.id for check in report.checks}.union(report.deselected)
         missing = []
         if report.complete:
@@ -46,65 +75,65 @@ class Baseline:
             for check in checks
             if (old := self.outcomes.get(check.id)) and old.status == Status.FAIL
         ]
+        code = (*self.subjects, *report.subjects)
         changes = Changes(
             source=self.path.absolute(),
             fixed=tuple(
                 check.id
                 for check, old in failed_before
-                if check.status == Status.PASS and not _lost(check, old)
+                if check.status == Status.PASS and not no_longer_right(check.judged, old)
             ),
             unjudged=(
                 *(check.id for check, old in failed_before if _lapse(check, old)),
                 *(old.id for old in missing if old.status == Status.FAIL),
             ),
-            moved=tuple(self._moves(report)),
+            moved=tuple(moves(report, self.outcomes, self.figures)),
             standing=self._standing(checks),
+            subjects=tuple({(s.scenario, s.model): s for s in code}.values()),
         )
         return replace(report, checks=tuple(checks), changes=changes)
-
-    def _moves(self, report: Report) -> Iterator[Move]:
-        for check in report.checks:
-            # Without an interval or a range, a value is an error size or a count of digits.
-            if (old := self.outcomes.get(check.id)) and (check.interval or check.allowed):
-                before, after = (old.value, old.interval), (check.value, check.interval)
-                yield from _move(check.id, before, after, check.allowed or ())
-        for table in report.tables:
-            for figure in table.figures:
-                name = figure_id(table.title, figure.expression, figure.cell)
-                if earlier := self.figures.get(name):
-                    yield from _move(name, earlier, (figure.value, figure.interval))
 
     def _standing(self, checks: list[CheckResult]) -> tuple[Outcome, ...]:
         standing = dict(self.outcomes)
         for check in checks:
-            outcome = Outcome(
-                check.id,
-                check.status,
-                check.kind,
-                check.cause,
-                check.value,
-                check.interval,
-                check.judged,
-            )
             if check.status == Status.PASS:
-                standing[check.id] = outcome
+                standing[check.id] = _outcome(check)
             elif check.id not in standing:
                 # The id still counts as shared, but a failure under it stays new.
                 standing[check.id] = Outcome(check.id, Status.SKIP, check.kind)
         return tuple(standing.values())
 
 
+def _outcome(check: CheckResult) -> Outcome:
+    return Outcome(
+        check.id,
+        check.status,
+        check.kind,
+        check.cause,
+        check.value,
+        check.interval,
+        check.judged,
+        message=check.message,
+        allowed=check.allowed,
+        severity=check.severity,
+        scenario=check.scenario,
+    )
+
+
 def _compare(check: CheckResult, old: Outcome | None) -> CheckResult:
-    if old is None:
+    if old is None or check.known:
         return check
     if old.status == Status.FAIL and check.status == Status.FAIL:
-        if old.cause and check.cause != old.cause:
-            return replace(check, message=f"{check.message} (the baseline's cause was {old.cause})")
-        if lost := _lost(check, old):
-            return replace(check, message=f"{check.message} (in the baseline, {lost[0]} was right)")
+        if reason := how_worse(_outcome(check), old):
+            return replace(check, message=f"{check.message} (worse than the baseline: {reason})")
         return replace(check, known=True)
+    if old.status == Status.FAIL and check.status == Status.INCONCLUSIVE:
+        # A figure just outside its range fails on one seed and is undecided on the next.
+        bounded = check.interval is not None and all(map(math.isfinite, check.interval))
+        measured = bounded and old.interval is not None
+        return replace(check, known=measured and not how_worse(_outcome(check), old))
     if old.status == Status.PASS and (lapse := _lapse(check, old)):
-        now = f"no longer judges {', '.join(_lost(check, old))}"
+        now = f"no longer judges {', '.join(no_longer_right(check.judged, old))}"
         if lapse == Lapse.SKIPPED:
             now = f"is now skipped: {check.message}"
         message = f"passed in the baseline, but {now}"
@@ -115,11 +144,11 @@ def _compare(check: CheckResult, old: Outcome | None) -> CheckResult:
 def _lapse(check: CheckResult, old: Outcome) -> Lapse | None:
     if check.status == Status.SKIP:
         return Lapse.SKIPPED
-    return Lapse.NARROWED if check.status == Status.PASS and _lost(check, old) else None
-
-
-def _lost(check: CheckResult, old: Outcome) -> list[str]:
-    return [quantity for quantity in old.judged if quantity not in check.judged]
+    return (
+        Lapse.NARROWED
+        if check.status == Status.PASS and no_longer_right(check.judged, old)
+        else None
+    )
 
 
 def _gone(old: Outcome) -> CheckResult:
@@ -133,35 +162,16 @@ def _gone(old: Outcome) -> CheckResult:
     )
 
 
-def _move(
-    name: str, before: _Estimate, after: _Estimate, bounds: Iterable[float] = ()
-) -> Iterator[Move]:
-    (old, _), (new, _) = before, after
-    if old is None or new is None:
-        return
-    (old_low, old_high), (new_low, new_high) = _reach(old, before[1]), _reach(new, after[1])
-    gap = max(new_low - old_high, old_low - new_high)
-    # The bounds give a scale to a figure that is zero but for rounding.
-    size = max(abs(each) for each in (0.0, old, new, *bounds) if math.isfinite(each))
-    if not math.isfinite(new) or gap > _ROUNDING * size:
-        yield Move(name, old, new)
-
-
-def _reach(value: float, interval: _Interval) -> tuple[float, float]:
-    low, high = interval or (value, value)
-    return -math.inf if low is None else low, math.inf if high is None else high
-
-
 def read_baseline(path: str | PathLike[str]) -> Baseline:
     """Read a report.json. Anything but the whole report of a finished run is an InputError."""
     from fitgate_reports.baseline.saved import read_saved
 
     path = Path(path)
     saved = read_saved(path)
-    outcomes = (saved.baseline and saved.baseline.standing) or saved.checks
-    kept = (_own_outcome(each) for each in outcomes if each.lapse != Lapse.GONE)
+    kept = (_own_outcome(each) for each in saved.outcomes if each.lapse != Lapse.GONE)
     try:
-        return Baseline(path, {outcome.id: outcome for outcome in kept}, saved.figures)
+        outcomes = {outcome.id: outcome for outcome in kept}
+        return Baseline(path, outcomes, saved.figures, saved.seed, saved.judged_code)
     except RecursionError:
         raise InputError("a cell in the baseline is nested too deeply", path) from None
 

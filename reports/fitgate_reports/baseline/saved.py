@@ -1,7 +1,8 @@
 """Read back the part of report.json that a baseline needs. Other keys are ignored."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -9,7 +10,10 @@ from pydantic import FailFast, TypeAdapter, ValidationError
 
 from fitgate_base.errors import InputError
 from fitgate_reports.formats.json_report import FORMAT
-from fitgate_reports.results.records import Outcome
+from fitgate_reports.results.records import Figure, Outcome
+from fitgate_reports.results.run import seed_of
+from fitgate_reports.results.severity import Estimate
+from fitgate_reports.results.subjects import SubjectName
 from fitgate_reports.text import figure_id
 
 _MOST_BYTES = 32 * 2**20
@@ -26,11 +30,12 @@ class _Check(Outcome):
 
 
 @dataclass(frozen=True)
-class _Figure:
+class _Figure(Figure):
+    """As saved, with null in place of each number that is not finite."""
+
     cell: dict[Any, Any]
-    expression: str
-    value: float | None
-    interval: _Interval = None
+    value: float | None  # type: ignore[assignment]
+    interval: _Interval = None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class _Table:
 @dataclass(frozen=True)
 class _Changes:
     standing: _Many[_Check] = ()
+    subjects: _Many[SubjectName] = ()
 
 
 @dataclass(frozen=True)
@@ -51,11 +57,35 @@ class SavedReport:
     complete: bool = True
     tables: _Many[_Table] = ()
     baseline: _Changes | None = None
+    seed: int = 0
+    title: str = ""
+    environment: dict[Any, Any] = field(default_factory=dict)
+    subjects: _Many[SubjectName] = ()
 
     @property
-    def figures(self) -> dict[str, tuple[float | None, _Interval]]:
+    def outcomes(self) -> list[Outcome]:
+        """If the report replaced its own baseline, those that it carried forward."""
+        saved = (self.baseline and self.baseline.standing) or self.checks
+        return [replace(outcome, seed=self._seed_of(outcome)) for outcome in saved]
+
+    @property
+    def judged_code(self) -> tuple[SubjectName, ...]:
+        if subjects := (self.baseline and self.baseline.subjects) or self.subjects:
+            return subjects
+        # Version 0.1.0 named the subject of `fitgate check` in the title alone.
+        title = re.fullmatch(r"(.+) as (\w+), level (?:basic|real|extreme)", self.title)
+        return (SubjectName.of(title[1], title[2]),) if title else ()
+
+    def _seed_of(self, outcome: Outcome) -> int:
+        for seed in (outcome.severity and outcome.severity.seed, outcome.seed):
+            if isinstance(seed, int):
+                return seed
+        return seed_of(outcome.scenario, self.seed, self.environment)
+
+    @property
+    def figures(self) -> dict[str, Estimate]:
         return {
-            figure_id(table.title, each.expression, each.cell): (each.value, each.interval)
+            figure_id(table.title, each.name, each.cell): Estimate(each.value, each.interval)
             for table in self.tables
             for each in table.figures
         }

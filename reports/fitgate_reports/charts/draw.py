@@ -7,7 +7,6 @@ from typing import Any
 
 from fitgate_reports.charts.axes import Scale, is_number, linear, swept
 from fitgate_reports.charts.chart import Chart
-from fitgate_reports.formats.grid import swept_keys
 from fitgate_reports.results.evidence import Evidence, Histogram, Range, Scatter, Series
 from fitgate_reports.results.records import Figure, Table
 from fitgate_reports.text import cell_label, setting
@@ -86,7 +85,7 @@ def _histogram(histogram: Histogram) -> Chart:
 def _best_key(table: Table) -> str | None:
     """Numbers before names, then the most values. Many names make a table, not a picture."""
     ranks = {}
-    for key in swept_keys(table):
+    for key in table.swept_keys:
         values = _values(key, table.figures)
         numeric = all(map(is_number, values.values()))
         if len(values) > 1 and (numeric or len(values) <= _MOST_CATEGORIES):

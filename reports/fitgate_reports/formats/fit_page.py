@@ -1,16 +1,12 @@
 """The page of plots for one fitted model."""
 
-from os import PathLike
-from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
 
 from fitgate_base.arrays import Floats, Ints
-from fitgate_base.errors import InputError
 from fitgate_reports.charts.draw import scatter
 from fitgate_reports.formats.templating import fill, whole_page
-from fitgate_reports.output.files import write_atomically
 from fitgate_reports.results.evidence import Line, Scatter
 from fitgate_reports.text import printable_lines
 
@@ -18,8 +14,7 @@ _MOST_POINTS = 2000
 _EXTREMES = 10
 
 
-def write_fit_page(
-    path: str | PathLike[str],
+def render_fit_page(
     *,
     title: str,
     summary: str,
@@ -28,8 +23,8 @@ def write_fit_page(
     fitted: Floats,
     residuals: Floats,
     predictor: tuple[str, Floats] | None = None,
-) -> None:
-    """Write the data with its line, residuals against fitted values, and a normal Q-Q plot."""
+) -> str:
+    """Plot the data with its line, residuals against fitted values, and a normal Q-Q plot."""
     name, x = predictor or (f"fitted {response}", fitted)
     sample, extremes = _rows_to_draw(residuals, x)
     rows = np.concatenate([sample, extremes])
@@ -55,17 +50,7 @@ def write_fit_page(
         drawn=len(rows),
         rows=len(y),
     )
-    _save(Path(path), whole_page(f"{title} · fitgate", body))
-
-
-def _save(path: Path, page: str) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError("cannot write the plots here: it is not a file", path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, page)
-    except OSError as error:
-        raise InputError(f"cannot write the plots here: {error.strerror}", path) from None
+    return whole_page(f"{title} · fitgate", body)
 
 
 def _rows_to_draw(*columns: Floats) -> tuple[Ints, Ints]:

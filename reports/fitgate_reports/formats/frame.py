@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from fitgate_reports.report import Report
 from fitgate_reports.results.findings import without_cell
 from fitgate_reports.results.records import CheckResult, Figure
+from fitgate_reports.results.run import Run
 from fitgate_reports.text import figure_id, printable
 
 _BEFORE_KEYS = ["id", "scenario", "kind", "expression"]
 _AFTER_KEYS = ["status", "value", "low", "high", "replicates", "known", "cause", "message"]
 
 
-def to_frame(report: Report) -> pd.DataFrame:
+def to_frame(report: Run) -> pd.DataFrame:
     pairs = [(_check_row(check), check.cell) for check in report.checks] + [
         (_figure_row(table.title, figure), figure.cell)
         for table in report.tables
@@ -62,7 +62,7 @@ def _check_row(check: CheckResult) -> dict[str, Any]:
 
 def _figure_row(title: str, figure: Figure) -> dict[str, Any]:
     return _numbers(figure) | {
-        "id": figure_id(title, figure.expression, figure.cell),
+        "id": figure_id(title, figure.name, figure.cell),
         "scenario": title,
         "kind": "show",
         "expression": figure.expression,

@@ -15,12 +15,8 @@ class Grid:
     """How many columns, from the left, name the cell."""
 
 
-def swept_keys(table: Table) -> list[str]:
-    return list(dict.fromkeys(key for figure in table.figures for key in figure.cell))
-
-
 def lay_out(table: Table) -> Grid:
-    keys = swept_keys(table)
+    keys = table.swept_keys
     expressions = list(dict.fromkeys(figure.expression for figure in table.figures))
     cells: dict[tuple[str, ...], dict[str, Figure]] = {}
     for figure in table.figures:

@@ -7,16 +7,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fitgate_reports.counterexamples import relative_path
-from fitgate_reports.report import Report
+from fitgate_reports.formats.names import JSON, SIGNATURE
+from fitgate_reports.results.counterexamples import relative_path
 from fitgate_reports.results.records import CheckResult, Comparison, Figure
-from fitgate_reports.text import SIGNATURE
+from fitgate_reports.results.run import Run
 
 FORMAT = 1
-NAME = "report.json"
 
 
-def render(report: Report, folder: Path) -> str:
+def render(report: Run, folder: Path) -> str:
     return _indented(
         {
             "format": FORMAT,
@@ -29,6 +28,7 @@ def render(report: Report, folder: Path) -> str:
             "environment": report.environment,
             "counts": report.counts,
             "suites": report.suites,
+            "subjects": [asdict(subject) for subject in report.subjects],
             "notes": report.notes,
             "checks": [_check(check) for check in report.checks],
             "tables": [
@@ -36,6 +36,7 @@ def render(report: Report, folder: Path) -> str:
                 for table in report.tables
             ],
             "deselected": report.deselected,
+            "suggested_accept": report.suggested_accept,
             "baseline": _baseline(report, folder),
         }
     )
@@ -54,7 +55,7 @@ def key_per_line(document: Mapping[str, Any]) -> str:
 def is_report_of(folder: Path, path: Path | None) -> bool:
     """Whether writing to `folder` replaces the file at `path`."""
     try:
-        return path is not None and path.samefile(folder / NAME)
+        return path is not None and path.samefile(folder / JSON)
     except OSError:
         return False
 
@@ -69,6 +70,8 @@ def _check(check: CheckResult) -> dict[str, Any]:
         "value": check.value,
         **_non_finite({"value": check.value}),
         "interval": check.interval,
+        "level": check.level,
+        "mcse": check.mcse,
         "allowed": check.allowed,
         "replicates": check.replicates,
         "message": check.message,
@@ -81,6 +84,9 @@ def _check(check: CheckResult) -> dict[str, Any]:
         "derived": check.derived,
         "known": check.known,
         "lapse": check.lapse,
+        "severity": check.severity and asdict(check.severity),
+        "warnings": check.warnings,
+        **({"because": check.because} if check.because else {}),
     }
 
 
@@ -92,7 +98,7 @@ def _figure(figure: Figure) -> dict[str, Any]:
     return {**vars(figure), **_non_finite({"value": figure.value})}
 
 
-def _baseline(report: Report, folder: Path) -> dict[str, Any] | None:
+def _baseline(report: Run, folder: Path) -> dict[str, Any] | None:
     if not (changes := report.changes):
         return None
     section = {
@@ -104,6 +110,7 @@ def _baseline(report: Report, folder: Path) -> dict[str, Any] | None:
     if is_report_of(folder, changes.source):
         # Otherwise running the same command twice would accept every new failure.
         section["standing"] = [asdict(outcome) for outcome in changes.standing]
+        section["subjects"] = [asdict(subject) for subject in changes.subjects]
     return section
 
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
+from fitgate_reports.formats.names import SIGNATURE
 from fitgate_reports.formats.wording import VERDICTS, describe, tally
-from fitgate_reports.report import Report
 from fitgate_reports.results.findings import standing
 from fitgate_reports.results.records import CheckResult
-from fitgate_reports.text import SIGNATURE, printable
+from fitgate_reports.results.run import Run
+from fitgate_reports.text import printable
 
 # JUnit has no third outcome, and readers show a skip as green: so no verdict is an error.
 _TAGS = {"fail": "failure", "inconclusive": "error", "known": "skipped", "skip": "skipped"}
@@ -21,7 +22,7 @@ _COUNTED = {
 }
 
 
-def render(report: Report, folder: Path) -> str:
+def render(report: Run, folder: Path) -> str:
     cases: defaultdict[str, list[Element]] = defaultdict(list)
     for check in report.checks:
         suite = printable(check.scenario or check.id.partition("/")[0])
@@ -52,7 +53,7 @@ def _case(check: CheckResult, suite: str, folder: Path) -> Element:
     return case
 
 
-def _whole_run(report: Report) -> Element:
+def _whole_run(report: Run) -> Element:
     """A case for what no check can say. Jenkins also refuses a file that has no cases."""
     case = Element("testcase", classname="fitgate", name="the run", time="0")
     if report.verdict != "pass":

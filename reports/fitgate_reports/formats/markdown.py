@@ -6,10 +6,17 @@ import sys
 from pathlib import Path
 
 from fitgate_reports.formats.grid import Grid, lay_out
-from fitgate_reports.formats.wording import VERDICTS, describe_finding, remarks, tally
-from fitgate_reports.report import Report
+from fitgate_reports.formats.names import SIGNATURE
+from fitgate_reports.formats.wording import (
+    VERDICTS,
+    accept_suggestion,
+    describe_finding,
+    remarks,
+    tally,
+)
 from fitgate_reports.results.findings import problems
-from fitgate_reports.text import SIGNATURE, counted, printable, shorten
+from fitgate_reports.results.run import Run
+from fitgate_reports.text import counted, printable, shorten
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes is the safe side.
 _MOST_BYTES = 60_000
@@ -18,18 +25,20 @@ _MOST_ROWS = 40
 _MARKS = {"pass": "✅", "fail": "❌"}
 
 
-def render(report: Report, folder: Path | None) -> str:
+def render(report: Run, folder: Path | None) -> str:
     findings = problems(report)
     blocks = [_fenced(describe_finding(each, folder)) for each in findings[:_MOST_FINDINGS]]
     if rest := findings[_MOST_FINDINGS:]:
         blocks.append(f"… and {counted(len(rest), 'more finding')}, in report.html.")
+    if suggestion := accept_suggestion(report):
+        blocks.append(_fenced(suggestion))
     if lines := remarks(report):
         blocks.append(_fenced("\n".join(f"{label}  {line}" for label, line in lines)))
     blocks += [_table(lay_out(table)) for table in report.tables if table.figures]
     return "\n\n".join(_within_limit([_heading(report), *blocks])) + "\n"
 
 
-def add_to_job_summary(report: Report, folder: Path | None = None) -> None:
+def add_to_job_summary(report: Run, folder: Path | None = None) -> None:
     """Append to the summary of the GitHub Actions job, if this is one."""
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
@@ -40,7 +49,7 @@ def add_to_job_summary(report: Report, folder: Path | None = None) -> None:
             print(f"fitgate: cannot add to the job summary: {error}", file=sys.stderr)
 
 
-def _heading(report: Report) -> str:
+def _heading(report: Run) -> str:
     title = f"{_code(report.title)}: " if report.title else ""
     return (
         f"<!-- {SIGNATURE} -->\n"

@@ -8,13 +8,13 @@ from pathlib import Path
 from fitgate_reports.charts.chart import Chart
 from fitgate_reports.charts.draw import curves, draw
 from fitgate_reports.charts.gauge import gauge
-from fitgate_reports.counterexamples import replay_command
 from fitgate_reports.formats import wording
 from fitgate_reports.formats.grid import lay_out
 from fitgate_reports.formats.templating import asset, fill, whole_page
-from fitgate_reports.report import Report
+from fitgate_reports.results.counterexamples import replay_command
 from fitgate_reports.results.findings import problems, standing
 from fitgate_reports.results.records import CheckResult
+from fitgate_reports.results.run import Run
 
 # A shape as well as a colour, for readers who cannot tell red from green.
 _SYMBOLS = {"fail": "✕", "inconclusive": "?", "known": "!", "pass": "✓", "skip": "–"}
@@ -24,12 +24,12 @@ _ROOM_FOR_WORDS = 1_200_000
 _ROOM_FOR_PICTURES = 1_800_000
 
 
-def render(report: Report, folder: Path) -> str:
+def render(report: Run, folder: Path) -> str:
     title = " · ".join(filter(None, [wording.VERDICTS[report.verdict], report.title, "fitgate"]))
     return whole_page(title, _body(report, folder, notebook=False), asset("filter.js"))
 
 
-def render_for_notebook(report: Report) -> str:
+def render_for_notebook(report: Run) -> str:
     """A fragment with no script, whose styles all apply inside it alone."""
     return f"<style>{asset('style.css')}</style>{_body(report, None, notebook=True)}"
 
@@ -75,7 +75,7 @@ def _has_more_to_say(result: CheckResult) -> bool:
     return any(parts) or bool(wording.diagnosis(result))
 
 
-def _body(report: Report, folder: Path | None, notebook: bool) -> str:
+def _body(report: Run, folder: Path | None, notebook: bool) -> str:
     explainer = _Explainer(folder)
     findings = problems(report)
     cards = [(finding, explainer.explain(finding.first)) for finding in findings[:_MOST_CARDS]]

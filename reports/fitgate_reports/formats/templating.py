@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from fitgate_reports import text
+from fitgate_reports.formats.names import SIGNATURE
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -47,7 +48,7 @@ def _environment() -> "Environment":
         auto_reload=False,
         finalize=_printable,
     )
-    environment.globals["text"] = text
+    environment.globals.update(text=text, SIGNATURE=SIGNATURE)
     return environment
 
 

@@ -5,9 +5,15 @@ import sys
 from pathlib import Path
 
 from fitgate_reports.formats.grid import Grid, lay_out
-from fitgate_reports.formats.wording import VERDICTS, describe_finding, remarks, tally
-from fitgate_reports.report import Report
+from fitgate_reports.formats.wording import (
+    VERDICTS,
+    accept_suggestion,
+    describe_finding,
+    remarks,
+    tally,
+)
 from fitgate_reports.results.findings import problems
+from fitgate_reports.results.run import Run
 from fitgate_reports.text import counted, printable, shorten
 
 _MOST_FINDINGS = 25
@@ -24,7 +30,7 @@ _ASCII_SPELLINGS = str.maketrans(
 )
 
 
-def print_report(report: Report, folder: Path | None) -> None:
+def print_report(report: Run, folder: Path | None) -> None:
     """Print to stdout. `folder` is where the report was written, if it was."""
     text = _encodable(render(report, folder), getattr(sys.stdout, "encoding", None) or "utf-8")
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
@@ -33,30 +39,32 @@ def print_report(report: Report, folder: Path | None) -> None:
         print(text, flush=True)
 
 
-def render(report: Report, folder: Path | None) -> str:
+def render(report: Run, folder: Path | None) -> str:
     # The verdict comes last, where the eye lands in a terminal or a CI log.
     ending = [_verdict(report)]
     if folder is not None:
         ending.append(printable(f"report: {folder / 'report.html'}"))
     tables = [_table(lay_out(table)) for table in report.tables if table.figures]
-    return _paragraphs(*tables, _remarks(report), *_findings(report, folder), "\n".join(ending))
+    failures = [*_findings(report, folder), accept_suggestion(report)]
+    return _paragraphs(*tables, _remarks(report), *failures, "\n".join(ending))
 
 
-def explain(report: Report) -> str:
+def explain(report: Run) -> str:
     """Why the report is not a pass, verdict first, as an exception's message."""
-    return _paragraphs(_verdict(report), *_findings(report, None), _remarks(report))
+    failures = [*_findings(report, None), accept_suggestion(report)]
+    return _paragraphs(_verdict(report), *failures, _remarks(report))
 
 
 def _paragraphs(*paragraphs: str) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _verdict(report: Report) -> str:
+def _verdict(report: Run) -> str:
     time = f" in {report.seconds:.1f} s" if report.seconds else ""
     return f"{VERDICTS[report.verdict]}  {tally(report)}{time} (seed {report.seed})"
 
 
-def _findings(report: Report, folder: Path | None) -> list[str]:
+def _findings(report: Run, folder: Path | None) -> list[str]:
     findings = problems(report)
     paragraphs = [describe_finding(finding, folder) for finding in findings[:_MOST_FINDINGS]]
     if rest := findings[_MOST_FINDINGS:]:
@@ -65,7 +73,7 @@ def _findings(report: Report, folder: Path | None) -> list[str]:
     return paragraphs
 
 
-def _remarks(report: Report) -> str:
+def _remarks(report: Run) -> str:
     return "\n".join(f"{label}  {line}" for label, line in remarks(report))
 
 

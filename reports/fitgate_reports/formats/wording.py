@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from fitgate_reports.counterexamples import replay_command
-from fitgate_reports.report import Report
+from fitgate_reports.results.counterexamples import replay_command
 from fitgate_reports.results.findings import (
     Finding,
     others_wrong,
@@ -13,7 +12,8 @@ from fitgate_reports.results.findings import (
     with_standing,
     without_cell,
 )
-from fitgate_reports.results.records import CheckResult, Comparison, Move
+from fitgate_reports.results.records import CheckResult, Comparison, Move, Status
+from fitgate_reports.results.run import Run
 from fitgate_reports.text import (
     counted,
     digits_to_separate,
@@ -45,7 +45,7 @@ _MOST_DETAIL_LINES = 40
 _LONGEST_LINE = 1000
 
 
-def tally(report: Report) -> str:
+def tally(report: Run) -> str:
     """Such as "2 failed, 11 passed"."""
     seen = Counter(map(standing, report.checks))
     parts = [f"{seen[key]:,} {words}" for key, words in STANDINGS.items() if seen[key]]
@@ -100,6 +100,11 @@ def diagnosis(result: CheckResult) -> list[str]:
         lines.append(f"cause: {result.cause}. {result.advice or ''}".rstrip())
     elif result.advice:
         lines.append(f"advice: {result.advice}")
+    if result.because:
+        lines.append(f"accepted because: {result.because}")
+    if result.warnings:
+        opening = "Wrong, but it warned" if result.status == Status.FAIL else "It warned"
+        lines.append(f"{opening}: {_some(result.warnings, '; ')}")
     if result.derived:
         lines.append(f"derived from what the subject returned: {', '.join(result.derived)}")
     return lines
@@ -132,7 +137,7 @@ def answers(comparison: Comparison) -> list[tuple[str, str, str]]:
     return found
 
 
-def remarks(report: Report, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
+def remarks(report: Run, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
     """A label and a line for all that does not fail the run but should be seen."""
     changes = report.changes
     by_label = {
@@ -154,6 +159,15 @@ def remarks(report: Report, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
     return [(label, _fitted(line)) for label, line in capped + notes]
 
 
+def accept_suggestion(report: Run) -> str:
+    """The YAML that would make the failures known ones, ready to paste into a scenario."""
+    if not report.suggested_accept:
+        return ""
+    entries = (line for entry in report.suggested_accept for line in printable_lines(entry))
+    heading = "To tolerate these failures, add this to a scenario and give your reasons:"
+    return "\n".join([heading, "accept:", *(f"  {line}" for line in entries)])
+
+
 def _briefly(result: CheckResult) -> str:
     return f"{_fitted(result.id)}   {_fitted(result.message)}"
 
@@ -172,7 +186,8 @@ def _compared(comparison: Comparison) -> str:
 
 def _known(finding: Finding) -> str:
     first = finding.first
-    return f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else first.message}"
+    line = f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else first.message}"
+    return f"{line}   because: {first.because}" if first.because else line
 
 
 def _moved(move: Move) -> str:
@@ -184,9 +199,9 @@ def _ids(finding: Finding) -> str:
     return _some([result.id for result in (finding.first, *finding.others)])
 
 
-def _some(names: Sequence[str]) -> str:
+def _some(names: Sequence[str], separator: str = ", ") -> str:
     rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + rest
+    return separator.join(names[:_MOST_NAMED]) + rest
 
 
 def _capped(lines: list[str], most: int) -> list[str]:

@@ -1,7 +1,10 @@
 """Write a file so that a reader sees all of it or none."""
 
+import itertools
 import os
 from pathlib import Path
+
+from fitgate_base.errors import InputError
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -13,6 +16,27 @@ def write_atomically(path: Path, text: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_plots(path: Path, page: str) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError("cannot write the plots here: it is not a file", path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, page)
+    except OSError as error:
+        raise InputError(f"cannot write the plots here: {error.strerror}", path) from None
+
+
+def is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def set_aside(path: Path) -> None:
+    """Rename whatever of the user's has a name that we need."""
+    if os.path.lexists(path):
+        spares = (path.with_name(f"{path.name}.{count}.bak") for count in itertools.count(1))
+        path.rename(next(spare for spare in spares if not os.path.lexists(spare)))
 
 
 def check_writable(folder: Path) -> None:

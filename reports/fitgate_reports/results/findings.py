@@ -1,11 +1,11 @@
-"""Gather results that tell one story, so that a reader meets each story once."""
+"""Gather results that show the same fault, so that a reader meets each fault once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Status
+from fitgate_reports.results.run import Run
 
 
 @dataclass(frozen=True)
@@ -28,21 +28,27 @@ def without_cell(result: CheckResult) -> str:
     return result.id[:start] if start > 0 else result.id
 
 
-def problems(report: Report) -> list[Finding]:
+def problems(report: Run) -> list[Finding]:
     """What keeps the run from passing: failures, then inconclusive checks."""
     return with_standing(report, "fail") + with_standing(report, "inconclusive")
 
 
-def with_standing(report: Report, wanted: str) -> list[Finding]:
+def with_standing(report: Run, wanted: str) -> list[Finding]:
     results = (check for check in report.checks if standing(check) == wanted)
     if wanted == Status.SKIP:
         return _gather(results, lambda result: result.message)
-    return _gather(
-        results, lambda result: result.cause or result.lapse or result.like or without_cell(result)
-    )
+    return _gather(results, _fault)
 
 
-def others_wrong(report: Report) -> dict[str, list[str]]:
+def _fault(result: CheckResult) -> Hashable:
+    """Equal for results that one example can stand for."""
+    # Crashes and refusals with different messages have nothing in common but the tag.
+    cause = None if result.cause in ("crash", "refusal") else result.cause
+    first = result.like or result.id
+    return result.because, cause or result.lapse or without_cell(replace(result, id=first))
+
+
+def others_wrong(report: Run) -> dict[str, list[str]]:
     """Who was wrong where the subject was right, and the ids of those checks."""
     ids: defaultdict[str, list[str]] = defaultdict(list)
     for check in report.checks:
@@ -53,9 +59,9 @@ def others_wrong(report: Report) -> dict[str, list[str]]:
 
 
 def _gather(
-    results: Iterable[CheckResult], story: Callable[[CheckResult], Hashable]
+    results: Iterable[CheckResult], key: Callable[[CheckResult], Hashable]
 ) -> list[Finding]:
     groups: defaultdict[Hashable, list[CheckResult]] = defaultdict(list)
     for result in results:
-        groups[story(result)].append(result)
+        groups[key(result)].append(result)
     return [Finding(first, tuple(others)) for first, *others in groups.values()]

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fitgate_reports.results.evidence import Evidence, Range
+from fitgate_reports.results.severity import Severity as Severity
+from fitgate_reports.results.subjects import SubjectName
 
 
 class Status(StrEnum):
@@ -17,7 +19,7 @@ class Status(StrEnum):
 
 
 class Lapse(StrEnum):
-    """How a check that passed in the baseline stopped vouching for the code."""
+    """How a check that passed in the baseline came to judge less."""
 
     SKIPPED = "skipped"
     GONE = "gone"
@@ -48,22 +50,6 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
-class Severity:
-    """How bad a failure is, as measured. Baselines and `accept` tolerate nothing worse."""
-
-    digits: Mapping[str, float] = field(default_factory=dict)
-    """The fewest right digits of each wrong quantity, never below zero."""
-    errors: tuple[str, ...] = ()
-    """The types of the exceptions that the subject raised, or "hung", "died" or "malformed"."""
-    steps_right: int | None = None
-    """For data that gets harder step by step: how many steps came before the first failure."""
-    right_up_to: float | None = None
-    """The last of those steps, such as an offset of 1e7."""
-    data_sets: int | None = None
-    """For `always`: on how many of the check's `replicates` the condition was false."""
-
-
-@dataclass(frozen=True)
 class CheckResult:
     id: str
     """Scenario, name and cell: "noise/slope is unbiased[variance=10]"."""
@@ -90,9 +76,9 @@ class CheckResult:
     evidence: tuple[Evidence, ...] = ()
     counterexample: Counterexample | None = None
     like: str | None = None
-    """The id of an earlier result that tells the same story."""
+    """The id of an earlier result that shows the same fault."""
     known: bool = False
-    """It failed in the baseline too, so it does not fail the run."""
+    """A baseline or an `accept` entry tolerates it, so it does not fail the run."""
     lapse: Lapse | None = None
     """Set when it fails only because it judges less than it did in the baseline."""
     severity: Severity | None = None
@@ -122,6 +108,11 @@ class Figure:
     performance: str | None = None
     """In a `performance` table: the term. `expression` is then MODEL.bias or the like."""
 
+    @property
+    def name(self) -> str:
+        """Unlike `expression`, it differs between the `performance` tables of two terms."""
+        return f"{self.expression} of {self.performance}" if self.performance else self.expression
+
 
 @dataclass(frozen=True)
 class Table:
@@ -129,6 +120,10 @@ class Table:
 
     title: str
     figures: tuple[Figure, ...]
+
+    @property
+    def swept_keys(self) -> list[str]:
+        return list(dict.fromkeys(key for figure in self.figures for key in figure.cell))
 
 
 @dataclass(frozen=True)
@@ -143,6 +138,12 @@ class Outcome:
     interval: tuple[float | None, float | None] | None = None
     judged: tuple[str, ...] = ()
     lapse: Lapse | None = None
+    message: str = ""
+    allowed: tuple[float | None, float | None] | None = None
+    severity: Severity | None = None
+    scenario: str = ""
+    seed: int | None = None
+    """The seed that the failure was measured on."""
 
 
 @dataclass(frozen=True)
@@ -165,3 +166,5 @@ class Changes:
     moved: tuple[Move, ...] = ()
     standing: tuple[Outcome, ...] = ()
     """The baseline with this run's gains and none of its losses."""
+    subjects: tuple[SubjectName, ...] = ()
+    """The code that `standing` is about."""

@@ -26,7 +26,7 @@ from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.functions import COMPARISONS, CONDITIONS, OPERATORS
 from fitgate_base.expressions.syntax import Call, Node
 from fitgate_base.settings import ExpressionSetting
-from fitgate_reports.results.records import Counterexample, Status
+from fitgate_reports.results.records import Counterexample, Severity, Status
 from fitgate_reports.text import counted, number
 
 _OPPOSITES = {"<": ">=", ">": "<=", "!=": "==", "and": "or"}
@@ -127,4 +127,5 @@ class _Holds(Claim):
         seen, saved = violations.first
         message = f"{self.expression} fails on {violations.count:,} of {sets}"
         message += f"; on the first, {seen}" if seen else ""
+        found["severity"] = Severity(data_sets=violations.count, out_of=look)
         return [self.label.result(Status.FAIL, message, counterexample=saved, **found)]

@@ -17,6 +17,7 @@ from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
 from fitgate_base.errors import InputError, at_key, unknown
 from fitgate_base.settings import ExpressionSetting
+from fitgate_reports.results import severity
 from fitgate_reports.results.evidence import Series
 from fitgate_reports.results.records import Status
 from fitgate_reports.text import cell_label, digits_to_separate, number, setting
@@ -127,8 +128,20 @@ class _Moves(Claim):
             replicates=look,
             derived=tuple(sorted(tallies[0].derived)),
             evidence=(self._series(figures),),
+            severity=None if status is Status.PASS else self._severity(steps),
         )
         return [result]
+
+    def _severity(self, steps: list[Estimate]) -> severity.Severity:
+        """Every step, since another seed may find another of them failing first."""
+        return severity.Severity(
+            estimates={
+                f"from {setting(start.at)} to {setting(end.at)}": severity.Estimate(
+                    step.value, (step.low, step.high), end.allowed.range
+                )
+                for (start, end), step in zip(pairwise(self.stages), steps, strict=True)
+            }
+        )
 
     def _margin(self, index: int, step: Estimate) -> float:
         allowed = self.stages[index + 1].allowed
