@@ -161,7 +161,8 @@ def _expression(document: _Document, subjects: _Subjects) -> _Work:
     block = Block(1, columns, truth=_truth(document["truth"]))
     batch = _batch(block, designs, named, document["constants"])
     expression = Expression.parse(document["expression"])
-    vocabulary = Vocabulary(designs, block, batch.constants)
+    truth = {k: Expression.parse(text) for k, text in document.get("stated_truth", {}).items()}
+    vocabulary = Vocabulary(designs, block, batch.constants, truth=truth)
     if document["test"] == "finite":
         measure = Measure.of(expression, vocabulary)
         batch.needs = measure.needs

@@ -14,8 +14,8 @@ from fitgate.simulation.checks.measure import (
     require_number,
     require_subject_matter,
     rounding_error,
-    uses_summary,
 )
+from fitgate.simulation.checks.summaries import uses_summary
 from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.scenario.looks import FIRST_LOOK
 from fitgate.simulation.scenario.study import PreparedCell, Study
@@ -46,7 +46,8 @@ class Always(Check):
             condition = Condition.of(self.always, prepared.vocabulary)
         looks = (study.count(FIRST_LOOK) if prepared.cell.generator.random else 1,)
         label = self.label(study, self.always, point.values, self.always.text)
-        yield _Holds(label, (Watch(prepared.cell, condition),), looks, self.always)
+        watch = Watch(prepared.cell, condition, prepared.vocabulary.reads(self.always))
+        yield _Holds(label, (watch,), looks, self.always)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Batch:
     start: int = 0
     """How many replicates came before."""
     random: bool = True
+    truth: Mapping[str, Expression] = field(default_factory=dict)
+    """As the scenario states it. Only a counterexample needs it."""
     _answers: dict[str, Answers] = field(default_factory=dict)
 
     @property
@@ -62,6 +64,10 @@ class Batch:
         _, model, quantity, *term = name.path
         values = self.answers(model).values[quantity]
         return values[:, self.designs[model].terms.index(term[0])] if term else values
+
+    def gives(self, name: Name) -> bool:
+        """Whether there is such a value: a subject need not return every quantity."""
+        return name.path[0] != FIT or name.path[2] in self.answers(name.path[1]).values
 
     def rounding(self, name: Name) -> Floats:
         """How far from its true value rounding alone could have put each one."""
@@ -124,7 +130,8 @@ class Batch:
         """The replicate `index`, with what `expression` needs to be evaluated again."""
         block = self.block.take(index, index + 1)
         designs = {model: self.designs[model].replicate(index) for model in needs}
-        reads_columns = any(name.path[0].startswith("data_") for name in expression.names)
+        names = (name for each in (expression, *self.truth.values()) for name in each.names)
+        reads_columns = any(name.path[0].startswith("data_") for name in names)
         numeric = {name: c[0] for name, c in block.columns.items() if c.dtype == float}
         return counterexample(
             test,
@@ -132,6 +139,7 @@ class Batch:
             expression=expression.text,
             constants={k: v for k, v in self.constants.items() if isinstance(v, str | int | float)},
             truth=block.truth and vars(block.truth),
+            stated_truth={term: stated.text for term, stated in self.truth.items()},
             columns=numeric if reads_columns or not designs else {},
             models={
                 model: {"subject": self.subjects[model].record(), "data": save_design(design)}

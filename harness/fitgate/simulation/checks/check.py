@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Protocol
 
 from pydantic import Field
@@ -15,6 +15,7 @@ from fitgate.simulation.scenario.sweep import Point
 from fitgate.subjects.subject import Subject
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.expressions.expression import Expression
+from fitgate_base.expressions.syntax import Node
 from fitgate_base.settings import Settings
 from fitgate_reports.results.records import CheckResult, Figure, Status
 from fitgate_reports.text import cell_label, setting
@@ -33,6 +34,8 @@ class Observer(Protocol):
 class Watch:
     cell: Cell
     observer: Observer
+    reads: Mapping[str, Node] = field(default_factory=dict)
+    """The names that it reads of each replicate, by their spelling."""
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from fitgate.simulation.checks.measure import (
     Measure,
     cell_value,
     require_subject_matter,
-    uses_summary,
 )
+from fitgate.simulation.checks.summaries import uses_summary
 from fitgate.simulation.intervals.estimate import estimate
 from fitgate.simulation.intervals.sample import Sample
+from fitgate.simulation.intervals.standard_error import standard_error
 from fitgate.simulation.intervals.verdict import Allowed, spelled
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
@@ -75,7 +76,7 @@ class Expect(Check):
             allowed = replace(allowed, strict=True)
         label = self.label(study, self.expect, point.values, allowed_range(allowed.range))
         looks = study.looks if measure.random else (1,)
-        watch = Watch(prepared.cell, measure)
+        watch = Watch(prepared.cell, measure, measure.reads)
         yield _InRange(label, (watch,), looks, measure, allowed, study.scenario.error_rate)
 
     def _allowed(self, prepared: PreparedCell) -> Allowed:
@@ -118,6 +119,7 @@ class _InRange(Claim):
         message = (
             f"{self.measure.expression} is {shown}; expected {allowed_range(self.allowed.range)}"
         )
+        message += _kept(self.measure, sample)
         if status is Status.INCONCLUSIVE:
             message += f"; after {look:,} replicates, {self.allowed.what_would_settle(found, look)}"
         result = self.label.result(
@@ -126,11 +128,19 @@ class _InRange(Claim):
             value=found.value,
             interval=(found.low, found.high),
             allowed=self.allowed.range,
+            mcse=standard_error(self.measure, sample),
+            level=None if found.exact else 1 - self.error_rate,
             replicates=sample.count,
             derived=tuple(sorted(sample.derived)),
             evidence=_histogram(self.measure, sample),
         )
         return [result]
+
+
+def _kept(measure: Measure, sample: Sample) -> str:
+    parts = zip(measure.summaries, sample.parts, strict=True)
+    sizes = [part.size for summary, part in parts if summary.given]
+    return f"; given keeps {min(sizes):,} of {sample.count:,} replicates" if sizes else ""
 
 
 def _histogram(measure: Measure, sample: Sample) -> tuple[Histogram, ...]:

@@ -1,13 +1,15 @@
 """`show`: a figure and its interval, with no verdict."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fitgate.simulation.checks.check import Claim, Label, Outcome, Watch
 from fitgate.simulation.checks.measure import Measure
 from fitgate.simulation.intervals.estimate import estimate
 from fitgate.simulation.intervals.sample import Sample
+from fitgate.simulation.intervals.standard_error import standard_error
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate_base.expressions.expression import Expression
 from fitgate_reports.results.records import Figure
@@ -16,23 +18,46 @@ REPLICATES = 12_800
 
 
 @dataclass(eq=False)
-class Shown(Claim):
-    measure: Measure
+class Display(Claim):
+    """A claim that ends as figures, and judges nothing."""
+
     error_rate: float
+
+    @staticmethod
+    def looks_for(study: Study, measure: Measure) -> tuple[int, ...]:
+        usual = min(REPLICATES, study.scenario.max_replicates)
+        return (study.count(usual) if measure.random else 1,)
+
+    def figure(self, measure: Measure, sample: Sample) -> Figure:
+        return figure_of(self.label.cell, measure, sample, self.error_rate)
+
+
+@dataclass(eq=False)
+class Shown(Display):
+    measure: Measure
 
     @classmethod
     def of(cls, expression: Expression, study: Study, prepared: PreparedCell) -> "Shown":
         measure = Measure.of(expression, prepared.vocabulary)
         label = Label(study.name, "show", f"show {expression}", prepared.cell.values)
-        looks = (
-            study.count(min(REPLICATES, study.scenario.max_replicates)) if measure.random else 1,
-        )
-        return cls(
-            label, (Watch(prepared.cell, measure),), looks, measure, study.scenario.error_rate
-        )
+        watch = Watch(prepared.cell, measure, measure.reads)
+        looks = cls.looks_for(study, measure)
+        return cls(label, (watch,), looks, study.scenario.error_rate, measure)
 
     def decide(self, tallies: Sequence[Sample], look: int) -> Outcome:
-        found = estimate(self.measure, tallies[0], self.error_rate)
-        interval = (-math.inf, math.inf) if found.doubt else (found.low, found.high)
-        text = self.measure.expression.text
-        return [Figure(self.label.cell, text, found.value, None if found.exact else interval, look)]
+        return [self.figure(self.measure, tallies[0])]
+
+
+def figure_of(cell: Mapping[str, Any], measure: Measure, sample: Sample, alpha: float) -> Figure:
+    found = estimate(measure, sample, alpha)
+    interval = (-math.inf, math.inf) if found.doubt else (found.low, found.high)
+    return Figure(
+        cell,
+        measure.expression.text,
+        found.value,
+        None if found.exact else interval,
+        sample.count,
+        mcse=standard_error(measure, sample),
+        level=None if found.exact else 1 - alpha,
+        derived=bool(sample.derived),
+    )

@@ -12,6 +12,7 @@ from fitgate.simulation.checks.check import Check, Claim, Outcome, Skipped, Watc
 from fitgate.simulation.checks.measure import Measure, cell_value, require_subject_matter
 from fitgate.simulation.intervals.estimate import Estimate, estimate
 from fitgate.simulation.intervals.sample import Sample
+from fitgate.simulation.intervals.standard_error import standard_error
 from fitgate.simulation.intervals.verdict import Allowed, spelled
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
@@ -57,7 +58,7 @@ class Trend(Check):
         label = self.label(study, self.trend, others, f"over {self.over} is {self.direction}")
         stage = _Stage(point.values[self.over], measure, self._allowed(prepared))
         looks = study.looks if measure.random else (1,)
-        watch = Watch(prepared.cell, measure)
+        watch = Watch(prepared.cell, measure, measure.reads)
         yield _Moves(label, (watch,), looks, (stage,), self, study.scenario.error_rate)
 
     def gather(self, study: Study, claims: list[Claim]) -> list[Claim]:
@@ -107,10 +108,11 @@ class _Moves(Claim):
     def decide(self, tallies: Sequence[Sample], look: int) -> Outcome | None:
         alpha = self.error_rate / len(self.looks) / (len(self.stages) - 1)
         samples = list(zip(self.stages, tallies, strict=True))
-        steps = [
-            estimate(stage.measure.minus(before.measure), sample.beside(earlier), alpha)
+        differences = [
+            (stage.measure.minus(before.measure), sample.beside(earlier))
             for (before, earlier), (stage, sample) in pairwise(samples)
         ]
+        steps = [estimate(*difference, alpha) for difference in differences]
         verdicts = [s.allowed.verdict(step) for s, step in zip(self.stages[1:], steps, strict=True)]
         status = next(s for s in (Status.FAIL, Status.INCONCLUSIVE, Status.PASS) if s in verdicts)
         if status is Status.INCONCLUSIVE and look < self.looks[-1]:
@@ -125,6 +127,8 @@ class _Moves(Claim):
             value=steps[at].value,
             interval=(steps[at].low, steps[at].high),
             allowed=self.stages[at + 1].allowed.range,
+            mcse=standard_error(*differences[at]),
+            level=None if steps[at].exact else 1 - self.error_rate,
             replicates=look,
             derived=tuple(sorted(tallies[0].derived)),
             evidence=(self._series(figures),),

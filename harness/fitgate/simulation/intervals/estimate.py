@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from fitgate.oracle.tolerance import ROUNDING
-from fitgate.simulation.checks.measure import FEWEST_REPLICATES, Measure, Summary, rounding_error
+from fitgate.simulation.checks.measure import Measure, rounding_error
+from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary
 from fitgate.simulation.intervals.sample import GROUPS, Moments, Sample
 from fitgate_base.arrays import Floats
 from fitgate_base.expressions.syntax import Call, Name, walk
@@ -21,6 +22,7 @@ _MOST_FROM_ONE_GROUP = 0.6
 _GRID_POINTS = 5000
 
 TOO_FEW = f"an interval on fewer than {FEWEST_REPLICATES} replicates cannot be trusted"
+NONE_KEPT = "there is no replicate left to summarise"
 DOMINATED = "a few replicates dominate the variance, so no interval can be trusted; try a median"
 NEVER_VARIED = (
     "it has not varied yet, which does not prove it constant; `always` may suit it better"
@@ -68,9 +70,10 @@ def estimate(measure: Measure, sample: Sample, alpha: float) -> Estimate:
 
 
 def _part(summary: Summary, tally: Any, rounding: float, alpha: float) -> _Part:
+    if not (n := tally.size):
+        return _Part(np.nan, interval=(-np.inf, np.inf), doubt=NONE_KEPT)
     if summary.statistic == "quantile":
         return _quantile(tally.sorted(), summary.level, alpha)
-    n = int(tally.count.sum())
     if summary.is_rate:
         return _rate(summary, tally, n, alpha)
     value, left_out = tally.statistic(summary.statistic)

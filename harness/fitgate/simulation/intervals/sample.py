@@ -5,10 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Flags, Floats, Ints
 
 GROUPS = 200
 """Replicate i belongs to group i mod this. The jackknife leaves out one group at a time."""
+
+
+def _groups(start: int, kept: Flags) -> Ints:
+    return (start + np.flatnonzero(kept)) % GROUPS
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,18 @@ class Moments:
     high: float
 
     @classmethod
-    def of(cls, values: Floats, start: int) -> "Moments":
-        group = np.arange(start, start + len(values)) % GROUPS
+    def of(cls, values: Floats, start: int, kept: Flags) -> "Moments":
+        values, group = values[kept], _groups(start, kept)
         count = np.bincount(group, minlength=GROUPS).astype(float)
         mean = np.bincount(group, values, GROUPS) / np.maximum(count, 1)
         with np.errstate(over="ignore", invalid="ignore"):
             squares = np.bincount(group, (values - mean[group]) ** 2, GROUPS).astype(float)
-        return cls(count, mean, squares, float(values.min()), float(values.max()))
+        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+        return cls(count, mean, squares, float(low), float(high))
+
+    @property
+    def size(self) -> int:
+        return int(self.count.sum())
 
     def merge(self, later: "Moments") -> "Moments":
         # Chan, Golub and LeVeque's update, which subtracts no large sums.
@@ -59,18 +68,26 @@ class Moments:
 @dataclass(frozen=True)
 class Ordered:
     pieces: list[Floats]
+    groups: list[Any]
+    """The group of each value, in pieces alike."""
 
     @classmethod
-    def of(cls, values: Floats, start: int) -> "Ordered":
-        return cls([values.copy()])
+    def of(cls, values: Floats, start: int, kept: Flags) -> "Ordered":
+        return cls([values[kept]], [_groups(start, kept).astype(np.uint8)])
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pieces))
 
     def merge(self, later: "Ordered") -> "Ordered":
         self.pieces.extend(later.pieces)
+        self.groups.extend(later.groups)
         return self
 
     def sorted(self) -> Floats:
-        self.pieces[:] = [np.sort(np.concatenate(self.pieces))]
-        return self.pieces[0]
+        values = np.concatenate(self.pieces)
+        values.sort()
+        return values
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from fitgate.simulation.checks.check import Check, Claim, Skipped
+from fitgate.simulation.checks.performance import performance_claims
 from fitgate.simulation.checks.registry import parse_check
-from fitgate.simulation.checks.show import Shown
+from fitgate.simulation.checks.show import Display, Shown
 from fitgate.simulation.scenario.document import Document, read_document
 from fitgate.simulation.scenario.options import Options
-from fitgate.simulation.scenario.study import Study
+from fitgate.simulation.scenario.settings import Performance
+from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import idle_params, settable
 from fitgate.simulation.scenario.vocabulary import DATA_NAMES
 from fitgate.subjects.registry import make_subject
@@ -36,7 +38,7 @@ class Plan:
 
     @property
     def checks(self) -> list[Claim]:
-        return [claim for claim in self.claims if not isinstance(claim, Shown)]
+        return [claim for claim in self.claims if not isinstance(claim, Display)]
 
     def uses_offered(self, claim: Claim) -> bool:
         """Whether the claim is about the subject that the run was given."""
@@ -131,7 +133,8 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
     for name in idle_params(scenario, study.points):
         notes.append(f"{study.name}: {name} is swept, but nothing uses it, so its cells are alike")
     needs_data = scenario.data or scenario.show or any(check.needs_data for check in checks)
-    columns = _columns_named([*scenario.show, *(e for c in checks for e in c.expressions)])
+    read = [*scenario.show, *scenario.truth.values(), *(e for c in checks for e in c.expressions)]
+    columns = _columns_named(each for each in read if isinstance(each, Expression))
     by_check: list[list[Claim]] = [[] for _ in checks]
     shown: list[Claim] = []
     for point in study.points:
@@ -141,9 +144,7 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
             if id(point) in chosen[index]:
                 with blame("checks", index):
                     by_check[index] += check.claims_in(study, point, prepared)
-        for index, expression in enumerate(dict.fromkeys(scenario.show)):
-            with blame("show", index):
-                shown.append(Shown.of(expression, study, prepared))
+        shown += _displays(study, prepared)
     for index, check in enumerate(checks):
         with blame("checks", index):
             by_check[index] = check.gather(study, by_check[index])
@@ -153,6 +154,15 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
                 by_check[index] = [Skipped.by_override(label, key)]
     _tell_apart(study, by_check)
     return [*(claim for claims in by_check for claim in claims), *shown]
+
+
+def _displays(study: Study, prepared: PreparedCell) -> Iterator[Claim]:
+    for index, entry in enumerate(dict.fromkeys(study.scenario.show)):
+        with study.document.blame("show", index):
+            if isinstance(entry, Performance):
+                yield from performance_claims(entry.performance, study, prepared)
+            else:
+                yield Shown.of(entry, study, prepared)
 
 
 def _require_work(study: Study, checks: int) -> None:

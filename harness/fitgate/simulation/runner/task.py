@@ -90,6 +90,7 @@ class _Drawn:
             needs,
             start,
             self._cell.generator.random,
+            self._cell.truth,
         )
 
     def _move_to(self, replicate: int) -> None:

@@ -9,6 +9,7 @@ from fitgate.core.design import Cov, Design
 from fitgate.formula import Layout
 from fitgate.subjects.subject import Subject
 from fitgate_base.data.block import Block
+from fitgate_base.expressions.expression import Expression
 from fitgate_generators.generator import Generator
 
 _MOST_NUMBERS_FITTED = 4_000_000
@@ -34,6 +35,8 @@ class Cell:
     """A lone model has the empty name."""
     constants: Mapping[str, Any]
     """`n`, params and swept keys."""
+    truth: Mapping[str, Expression]
+    """Term → its true coefficient, where the scenario states it."""
 
     def piece(self, replicate: int) -> range:
         """The replicates whose design is built with this one's: its whole block, if that fits."""

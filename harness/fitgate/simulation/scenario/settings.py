@@ -1,5 +1,6 @@
 """What a scenario file may say."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
@@ -7,7 +8,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, mod
 from fitgate.core.design import Cov
 from fitgate.subjects.subject import Kind
 from fitgate_base.errors import InputError
-from fitgate_base.settings import Count, ExpressionSetting, Number, Settings, one_or_many
+from fitgate_base.expressions.expression import Expression
+from fitgate_base.settings import Count, ExpressionSetting, Number, Settings
 
 Replicates = Annotated[Count, Field(ge=1, le=10**12)]
 
@@ -70,6 +72,24 @@ def _sweep(given: object) -> object:
     return {key: list(v) if isinstance(v, tuple | range) else v for key, v in given.items()}
 
 
+class Performance(Settings):
+    """A table of bias, standard errors, RMSE, coverage and rejection, for each cell and model."""
+
+    performance: Annotated[str, Field(min_length=1)]
+    """The term whose estimates are summarised."""
+
+
+def _shown(given: object) -> Performance | Expression:
+    return Performance.parse(given) if isinstance(given, Mapping) else Expression.parse(given)
+
+
+Show = Annotated[Any, PlainValidator(_shown, json_schema_input_type=Performance | str | float)]
+_ONE_OR_MANY_SHOWN = BeforeValidator(
+    lambda given: [given] if isinstance(given, str | int | float | Mapping) else given,
+    json_schema_input_type=list[Show] | Performance | str,
+)
+
+
 class Scenario(Settings):
     """Data, models and checks."""
 
@@ -87,6 +107,8 @@ class Scenario(Settings):
         default_factory=dict
     )
     """Key → values, where every combination is one cell; or a list of cells."""
+    truth: dict[str, ExpressionSetting] = Field(default_factory=dict)
+    """Term → its true coefficient, an expression of the cell. It gives `true_coef` and `covers`."""
     model: ModelOrFormula | None = None
     """A formula, or a mapping with a formula and a subject."""
     models: Annotated[dict[str, ModelOrFormula], Field(min_length=1)] | None = None
@@ -95,7 +117,7 @@ class Scenario(Settings):
     """Fit each model on its own complete rows, or all on the rows that are complete for all."""
     checks: tuple[dict[str, Any], ...] = ()
     """What must hold."""
-    show: Annotated[tuple[ExpressionSetting, ...], one_or_many(str)] = ()
+    show: Annotated[tuple[Show, ...], _ONE_OR_MANY_SHOWN] = ()
     """Figures to print for each cell, with intervals. They judge nothing."""
     replicates: Replicates | None = None
     """Draw exactly this many data sets for every check."""

@@ -83,12 +83,15 @@ class Study:
         smooth = generator.smooth and all(m.subject.label in BUILT_IN for m in models.values())
         layouts = {name: model.layout for name, model in models.items()}
         rows = None if self.scenario.missing else ModelRows(layouts, block)
+        truth = self.scenario.truth
         vocabulary = Vocabulary(
-            designs, block, constants, generator.random, smooth, bool(point.values), rows
+            designs, block, constants, generator.random, smooth, bool(point.values), rows, truth
         )
-        return PreparedCell(
-            Cell(point.values, generator, models, constants), vocabulary, tuple(notes)
-        )
+        for term in truth:
+            with self.document.blame("truth", term):
+                vocabulary.stated_truth(term)
+        cell = Cell(point.values, generator, models, constants, truth)
+        return PreparedCell(cell, vocabulary, tuple(notes))
 
     def settings_of(self, point: sweep.Point) -> dict[str, Any]:
         """The swept keys, with the scenario's own value for any that this cell leaves alone."""

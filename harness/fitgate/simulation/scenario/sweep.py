@@ -66,9 +66,8 @@ def idle_params(scenario: Scenario, swept: list[Point]) -> list[str]:
         model.model_dump(include={"formula", "args", "k"})
         for model in scenario.named_models.values()
     ]
-    words = set(
-        re.findall(r"\w+", repr((scenario.data, models, scenario.checks, scenario.show, values)))
-    )
+    parts = scenario.data, scenario.truth, models, scenario.checks, scenario.show, values
+    words = set(re.findall(r"\w+", repr(parts)))
     keys = {key for point in swept for key in point.values}
     return [
         name

@@ -1,18 +1,19 @@
 """The names that a cell's expressions may use, and what each stands for."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
+from fitgate.core.quantities import QUANTITIES, Unit
 from fitgate.simulation.scenario.comparable import ModelRows
 from fitgate.subjects.derived import KNN_NAMES
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError, unknown
+from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.functions import CONSTANTS
 from fitgate_base.expressions.syntax import Call, Constant, Name, Node, substitute
 
@@ -22,6 +23,8 @@ TRUTH_NAMES = ("true_coef", "true_r2", "true_variance")
 RESERVED = (*FIT_NAMES, *DATA_NAMES, *TRUTH_NAMES)
 
 NO_MODEL = "this needs a model, such as `model: y ~ x`"
+
+_STATE_TRUTH = "to state a true coefficient, write `truth: {x: 2}` at the top level"
 
 FIT = "fit"
 """A settled name's path is (FIT, model, quantity[, term]), or one that `sample_value` reads."""
@@ -42,6 +45,12 @@ class Vocabulary:
     """Other cells may vary where this one does not."""
     rows: ModelRows | None = None
     """Set unless the scenario has said, by `missing`, which rows its models get."""
+    truth: Mapping[str, Expression] = field(default_factory=dict)
+    """Term → its true coefficient, as the scenario states it. It wins over the generator's."""
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.designs)
 
     def settle(self, node: Node) -> Node:
         """The same tree, with each name replaced by its value or by where to find that."""
@@ -49,6 +58,32 @@ class Vocabulary:
         if self.rows:
             self.rows.require_comparable(node)
         return settled
+
+    def reads(self, expression: Expression) -> dict[str, Node]:
+        """Spelling → meaning, for each name in `expression` that has a value per replicate."""
+        found: dict[str, Node] = {}
+        for name in expression.names:
+            parts = names_in(node := self._name(name))
+            if parts and not isinstance(node, Name):
+                whose = parts[0].path[1] if name.path[0] in FIT_NAMES else ""
+                found[f"{whose}.{name}".lstrip(".")] = node
+            found |= {spelling(part): part for part in parts}
+        return found
+
+    def is_constant(self, name: Name) -> bool:
+        """Whether a settled name is sure to be the same in every replicate."""
+        return is_count(name)
+
+    def stated_truth(self, term: str) -> Node:
+        stated = self.truth[term]
+        fits = (n for n in stated.names if str(n) not in self.constants)
+        if any(name.path[0] in (*FIT_NAMES, *self.models) for name in fits):
+            raise InputError(f"the truth cannot depend on a fit, as {stated} does")
+        node = replace(self, truth={}, designs={}).settle(stated.root)
+        value = np.asarray(evaluate(node, lambda name: sample_value(name, self.block)))
+        if value.dtype.kind != "f" or not np.isfinite(value).all():
+            raise InputError(f"the truth must be a finite number, but {stated} is not")
+        return node if names_in(node) else Constant(float(value))
 
     def _name(self, name: Name) -> Node:
         first, *rest = name.path
@@ -90,10 +125,16 @@ class Vocabulary:
         return Name((FIT, model, quantity))
 
     def _of_truth(self, name: str, term: str) -> Node:
-        if (truth := self.block.truth) is None:
-            raise InputError(f"{name} is known only for the ramp and linear generators")
-        if name == "true_coef":
-            return self._folded(name, _term(name, term, tuple(truth.coef)))
+        truth = self.block.truth
+        if name == "true_coef" and (truth or self.truth):
+            try:
+                term = _term(name, term, (*self.truth, *(truth.coef if truth else ())))
+            except InputError as error:
+                raise InputError(f"{error.message} ({_STATE_TRUTH})") from None
+            return self.stated_truth(term) if term in self.truth else self._folded(name, term)
+        if truth is None:
+            advice = f"; {_STATE_TRUTH}" if name == "true_coef" else ""
+            raise InputError(f"{name} is known only for the ramp and linear generators{advice}")
         if term:
             raise InputError(f"{name} is one number, so there is no {name}.{term}")
         return self._folded(name)
@@ -131,6 +172,18 @@ class Vocabulary:
 def spelling(name: Name) -> str:
     """A settled name as the user would write it."""
     return ".".join(part for part in name.path[name.path[0] == FIT :] if part)
+
+
+def written(model: str, quantity: str, term: str = "") -> str:
+    """A name as text that an expression can hold."""
+    whose = f"{model}." if model.isidentifier() else f"`{model}`." if model else ""
+    which = f".{term}" if term.isidentifier() else f"[{term!r}]" if term else ""
+    return whose + quantity + which
+
+
+def is_count(name: Name) -> bool:
+    quantity = QUANTITIES.get(name.path[2]) if name.path[0] == FIT else None
+    return quantity is not None and quantity.unit is Unit.COUNT
 
 
 def require_available(quantity: str, design: Design) -> None:

@@ -1,0 +1,142 @@
+"""The summaries across replicates that an expression holds: means, SDs and quantiles."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from fitgate.core.quantities import QUANTITIES
+from fitgate.simulation.scenario.vocabulary import FIT, Vocabulary, is_count, spelling
+from fitgate_base.errors import InputError
+from fitgate_base.expressions.expression import evaluate, names_in
+from fitgate_base.expressions.functions import CONDITIONS, STEPS
+from fitgate_base.expressions.syntax import Call, Constant, Name, Node, walk
+
+SUMMARIES = ("mean", "sd", "var", "median", "quantile")
+MAX_SUMMARIES = 12
+
+FEWEST_REPLICATES = 100
+
+_WITHOUT_PROOF = 102_400
+"""A jump that shows in none of these has a chance below about 1 in 6,000."""
+_MOST_OUTCOMES = 16
+_USAGE = (
+    "write a summary as mean(q), sd(q), var(q), median(q) or quantile(q, 0.9); "
+    "each also takes a condition, as in mean(q, given=p.x < 0.05)"
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    statistic: str
+    """mean, sd, var or quantile."""
+    of: Node
+    level: float = 0.5
+    outcomes: tuple[float, ...] | None = None
+    """Every value that `of` can take, if there are few."""
+    fixed: bool = False
+    """Nothing random is behind it."""
+    constant_after: float = math.inf
+    """How many equal values it takes to believe that it never varies."""
+    given: Node | None = None
+    """Only the replicates where this holds are summarised."""
+
+    @property
+    def is_rate(self) -> bool:
+        return self.statistic != "quantile" and len(self.outcomes or ()) == 2
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return (*names_in(self.of), *(names_in(self.given) if self.given else ()))
+
+
+def uses_summary(root: Node) -> bool:
+    return any(isinstance(node, Call) and node.function in SUMMARIES for node in walk(root))
+
+
+class Splitter:
+    """Replaces each summary in an expression by its position in `found`."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.random = vocabulary, vocabulary.varies
+        self.found: list[Summary] = []
+
+    def split(self, node: Node) -> Node:
+        if isinstance(node, Name):
+            if not is_count(node) and self.random:
+                raise InputError(
+                    f"{spelling(node)} varies, so beside a summary it must be inside one too, "
+                    f"as in mean({spelling(node)})"
+                )
+            return self._add(Call("mean", (node,)))
+        if isinstance(node, Constant):
+            return node
+        if node.function in SUMMARIES:
+            return self._add(node)
+        return node.with_each(self.split)
+
+    def _add(self, call: Call) -> Node:
+        if (summary := self._summary(call)) not in self.found:
+            self.found.append(summary)
+        if len(self.found) > MAX_SUMMARIES:
+            raise InputError(f"an expression may hold at most {MAX_SUMMARIES} summaries")
+        return Name((str(self.found.index(summary)),))
+
+    def _summary(self, call: Call) -> Summary:
+        statistic, keywords = call.function, dict(call.keywords)
+        if len(call.arguments) != 1 + (statistic == "quantile") or keywords.keys() - {"given"}:
+            raise InputError(_USAGE)
+        if any(map(uses_summary, (*call.arguments, *keywords.values()))):
+            raise InputError(f"{statistic} cannot hold another summary")
+        if statistic in ("sd", "var") and not self.random and not self.vocabulary.swept:
+            raise InputError(
+                f"{statistic} runs across replicates, and this data has no random draw"
+            )
+        of, given = call.arguments[0], keywords.get("given")
+        if given and not _is_condition(given):
+            raise InputError("given takes a condition, as in given=p.x < 0.05, not a number")
+        level = _level(call.arguments[1]) if statistic == "quantile" else 0.5
+        if statistic in ("median", "quantile"):
+            statistic = "quantile" if self.random and names_in(of) else "mean"
+        fixed = not self.random or all(map(self.vocabulary.is_constant, names_in(of)))
+        outcomes = None if fixed else outcomes_of(of)
+        return Summary(statistic, of, level, outcomes, fixed, self._constant_after(of), given)
+
+    def _constant_after(self, node: Node) -> float:
+        """A smooth function that is flat here is flat everywhere. A step may be yet to come."""
+        functions = {part.function for part in walk(node) if isinstance(part, Call)}
+        if functions & STEPS:
+            return math.inf
+        smooth = self.vocabulary.smooth and "abs" not in functions
+        return FEWEST_REPLICATES if smooth else _WITHOUT_PROOF
+
+
+def _level(written: Node) -> float:
+    levels = outcomes_of(written) or ()
+    if len(levels) != 1 or not 0 < levels[0] < 1:
+        raise InputError("the level of a quantile is a number between 0 and 1")
+    return levels[0]
+
+
+def _is_condition(node: Node) -> bool:
+    if isinstance(node, Name):
+        # An estimator may return true or false under a name of its own.
+        return node.path[0] == FIT and node.path[2] not in QUANTITIES
+    return set(outcomes_of(node) or [math.nan]) <= {0.0, 1.0}
+
+
+def outcomes_of(node: Node) -> tuple[float, ...] | None:
+    """The values that `node` can take whatever the data, if they are few."""
+    if isinstance(node, Constant):
+        return None if isinstance(node.value, str) else (node.value,)
+    if isinstance(node, Name) or node.keywords:
+        return None
+    if node.function in CONDITIONS and names_in(node):
+        return 0.0, 1.0
+    choices = [outcomes_of(argument) for argument in node.arguments]
+    if None in choices or np.prod([len(choice or ()) for choice in choices]) > _MOST_OUTCOMES:
+        return (-1.0, 0.0, 1.0) if node.function == "sign" else None
+    calls = (Call(node.function, tuple(map(Constant, c))) for c in product(*filter(None, choices)))
+    values = np.unique([evaluate(call, lambda name: None) for call in calls])
+    return tuple(values.tolist()) if values.dtype == float and np.isfinite(values).all() else None
