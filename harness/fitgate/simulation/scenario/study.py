@@ -85,7 +85,15 @@ class Study:
         rows = None if self.scenario.missing else ModelRows(layouts, block)
         truth = self.scenario.truth
         vocabulary = Vocabulary(
-            designs, block, constants, generator.random, smooth, bool(point.values), rows, truth
+            designs,
+            block,
+            constants,
+            generator.random,
+            smooth,
+            swept=bool(point.values),
+            rows=rows,
+            truth=truth,
+            random_gaps=generator.random_gaps,
         )
         for term in truth:
             with self.document.blame("truth", term):

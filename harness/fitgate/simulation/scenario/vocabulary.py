@@ -47,6 +47,8 @@ class Vocabulary:
     """Set unless the scenario has said, by `missing`, which rows its models get."""
     truth: Mapping[str, Expression] = field(default_factory=dict)
     """Term → its true coefficient, as the scenario states it. It wins over the generator's."""
+    random_gaps: bool = False
+    """Missing values may fall on other rows in each replicate."""
 
     @property
     def models(self) -> list[str]:
@@ -72,7 +74,7 @@ class Vocabulary:
 
     def is_constant(self, name: Name) -> bool:
         """Whether a settled name is sure to be the same in every replicate."""
-        return is_count(name)
+        return is_count(name) and not self.random_gaps
 
     def stated_truth(self, term: str) -> Node:
         stated = self.truth[term]
