@@ -28,7 +28,10 @@ def fit(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every quantity as JSON.")] = False,
     cov: Annotated[
-        str, typer.Option(metavar="KIND", help="Standard errors: classical, HC0 to HC3 or cluster.")
+        str,
+        typer.Option(
+            metavar="KIND", help="Standard errors: classical, HC0 to HC3, cluster or HAC."
+        ),
     ] = "classical",
     weights: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Weight the rows by this column.")
@@ -36,13 +39,16 @@ def fit(
     groups: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cluster standard errors by this column.")
     ] = None,
+    lags: Annotated[
+        int | None, typer.Option(metavar="N", help="Newey–West (HAC) errors over this many lags.")
+    ] = None,
 ) -> None:
     """Fit one model to a file, and print the regression summary and residual tests."""
     from fitgate.fitting.frames import analyse
 
     if plots is not None:
         _protect_inputs(plots, (data, test, predict))
-    analysis = analyse(formula, data, weights=weights, cov=cov, groups=groups, test=test)
+    analysis = analyse(formula, data, weights=weights, cov=cov, groups=groups, lags=lags, test=test)
     new_rows = predict or (analysis.block.test if as_json else None)
     predictions = [] if new_rows is None else analysis.fit.predict(new_rows).tolist()
     if plots is not None:
