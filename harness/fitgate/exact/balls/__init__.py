@@ -1,0 +1,9 @@
+"""Run plain NumPy code on balls: numbers of any precision, each with a proven error bound.
+
+The balls are python-flint's `arb`. The precision is raised until the result is right as a float.
+"""
+
+from fitgate.exact.balls.formula import Answer, Formula
+from fitgate.exact.balls.run import MOST_WORK, TooMuchWork
+
+__all__ = ["MOST_WORK", "Answer", "Formula", "TooMuchWork"]
