@@ -82,15 +82,18 @@ class File(Computed):
 
     @cached_property
     def _table(self) -> Block:
-        return self._read("path")
+        return self._read("path", self._request)
 
     @cached_property
     def _test_table(self) -> Block | None:
-        return self._read("test") if self.test else None
+        if not self.test:
+            return None
+        texts = tuple(name for name, c in self._table.columns.items() if c.dtype.kind == "U")
+        return self._read("test", replace(self._request, texts=texts))
 
-    def _read(self, key: str) -> Block:
+    def _read(self, key: str, request: ColumnRequest) -> Block:
         with at_key(key):
-            return self._context.read(self._context.folder / getattr(self, key), self._request)
+            return self._context.read(self._context.folder / getattr(self, key), request)
 
     @property
     def _request(self) -> ColumnRequest:

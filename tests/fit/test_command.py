@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from fitgate_base.errors import InputError
+from fitgate_reports.formats import fit_page
 
 TRAIN = "x,y,w,g,day\n1,1,1,a,1/2/24\n2,3,2,a,\n3,2,3,b,\n4,5,4,b,\n5,4,5,c,\nNA,9,1,c,\n"
 
@@ -80,3 +81,20 @@ def test_plots_never_overwrite_data(run_fit, target):
     with pytest.raises(InputError, match="would overwrite"):
         run_fit("train.csv", "y ~ x", "--test", "test.csv", "--plots", target)
     assert Path(target).read_text() == before
+
+
+def test_plots_of_a_weighted_fit_show_weighted_residuals(run_fit, monkeypatch):
+    drawn = []
+    draw = fit_page.scatter
+    monkeypatch.setattr(fit_page, "scatter", lambda *given: drawn.append(given[0]) or draw(*given))
+    Path("w.csv").write_text("x,y,w\n0,0,4\n1,3,4\n2,0,4\n3,99,0\n")
+    run_fit("w.csv", "y ~ x", "--weights", "w", "--plots", "fit.html")
+    assert drawn[1].y == pytest.approx([-2, 4, -2]) and drawn[2].y == pytest.approx([-2, -2, 4])
+
+
+def test_labels_that_are_equal_as_numbers_stay_apart_in_new_rows_too(fit_json):
+    Path("v.csv").write_text("v,y\n1.1,1\n1.1,3\n1.10,10\n1.10,12\n")
+    Path("new.csv").write_text("v\n1.10\n")
+    found = fit_json("v.csv", "y ~ C(v)", "--predict", "new.csv")
+    assert found["terms"] == ["Intercept", "C(v)[T.1.10]"]
+    assert found["predictions"] == pytest.approx([11])

@@ -2,8 +2,10 @@
 
 import datetime
 import gzip
+import re
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -18,18 +20,6 @@ from fitgate_base.errors import InputError
 XY = ColumnRequest(("y", "x"), numbers=("y",))
 DOT = ColumnRequest(("y",), numbers=("y",), everything=True)
 NAN = np.nan
-
-
-@pytest.fixture(params=["row by row", "in bulk"])
-def read(request, tmp_path, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-
-    def read(content, wanted=XY, name="data.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, wanted)
-
-    return read
 
 
 def values(block):
@@ -134,7 +124,14 @@ def test_what_a_column_holds(read, cells, expected):
             (column_x(date, date), 2, "a date or time")
             for date in [
                 *("2024-01-31", "31/01/2024", "1/31/24", "31.01.2024", "31 Jan 2024", "2024-01"),
-                *("Jan 31, 2024", "Jan-24", "2024-01-31T10:00:00Z", "12:30", "2024Q1"),
+                *(
+                    "Jan 31, 2024",
+                    "Jan-24",
+                    "2024-01-31T10:00:00Z",
+                    "12:30",
+                    "2024Q1",
+                    "31. März 2024",
+                ),
             ]
         ),
         (column_x("Low", "High", "low"), 4, "'low', but also 'Low'"),
@@ -145,9 +142,13 @@ def test_what_a_column_holds(read, cells, expected):
         ("y,x,z\n1,2,3\n4,5\n6,7,8,9\n", 3, "2 fields, but the table has 3"),
         ("y,x\n1,2\n3,4,5\n6,7\n", 3, "3 fields"),
         ("y,x\n1,2\n\ny,x\n3,4\n", 4, "header comes again"),
-        ("id,y,x\na,1,2\nb,3,5\nTotal,4,7\n", 4, "'Total' sums up"),
-        ("id,y,x\na,1,2\nb,3,4\nMean:,2,3\n", 4, "means"),
-        ("id,y,x\n" + "a,1,2\n" * 5 + ",5,10\n", 7, "totals"),
+        ("x;y\n1.200;1\n950;2\n2.400;4\n800;3\n", 2, "could be 1.2 or 1200"),
+        ("x;y\n1.200;1\n2.400;4\n", 2, "could be 1.2 or 1200"),
+        (column_x("1.200", "950"), 2, "could be 1.2 or 1200"),
+        (column_x(*range(300), "1.200"), 302, "could be 1.2 or 1200"),
+        ("1,2\n3,4\n", 1, "no header"),
+        ("1,5;2,5\n3,5;4\n", 1, "no header"),
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n", 1, "no header"),
         ('y,x,note\n1,2,"open\n3,4,b\n5,6,c\n', 2, "never closed"),
         ('y,x,note\n1,2,"open\n3,4,b\n5,6,"c"\n', 2, "never closed"),
         ("y,x,x\n1,2,3\n", 1, "columns 2 and 3 are both called 'x'"),
@@ -173,8 +174,12 @@ def test_lines_count_titles_gaps_and_line_breaks_in_quotes(read):
     assert block.origin.lines.tolist() == [3, 6, 7]
 
 
-def test_average_may_be_a_level(read):
-    assert read("rating,y,x\nPoor,1,2\nGood,3,4\nAverage,7,3\n").n == 3
+@pytest.mark.parametrize(
+    "content",
+    ["x,y\n1.200,1\n950,2\n", "x;y\n1.200;1.5\n950;2\n", "x;y;z\n1.200;1;0.125\n950;2;3\n"],
+)
+def test_the_rest_of_the_table_can_show_that_points_are_decimal(read, content):
+    assert values(read(content))["x"] == [1.2, 950]
 
 
 def test_unused_columns_may_hold_anything(read):
@@ -211,6 +216,8 @@ def test_truth_values_are_numbers_where_numbers_are_needed(read):
         (["1", "2", "3+"], None),
         (["2024-01-01", "2024-01-02"], None),
         (["007", "7"], None),
+        (["1.1", "1.10", "1.2"], None),
+        (["1", "1.0", "2.50"], [1, 1, 2.5]),
         (["90071992547409921", "90071992547409922"], None),
     ],
 )
@@ -292,6 +299,34 @@ def test_dates_in_a_workbook_are_refused(tmp_path):
         read_table(path, XY)
 
 
+@pytest.mark.parametrize("last", [[3, "=A3*2"], ["=A2+1", "=A3*2"]])
+def test_a_formula_with_no_stored_value_is_not_a_missing_value(tmp_path, last):
+    path = save_workbook(tmp_path / "a.xlsx", [["y", "x", "z"], [1, 2, "=A2"], last])
+    with pytest.raises(InputError, match=r"line 3.*formula whose value is not stored"):
+        read_table(path, XY)
+
+
+@pytest.mark.parametrize(
+    ("stored", "calculated", "expected"),
+    [
+        ("><f>A3</f><v>0</v>", True, 0),
+        (' t="str"><f>A3</f><v></v>', True, NAN),
+        ("><f>A3</f><v>0</v>", False, None),
+    ],
+)
+def test_what_a_formula_has_stored(tmp_path, stored, calculated, expected):
+    written = ZipFile(save_workbook(tmp_path / "a.xlsx", [["y", "x"], [1, 2], [3, "=A3"]]))
+    with ZipFile(tmp_path / "b.xlsx", "w") as changed:
+        for name in written.namelist():
+            xml = re.sub("><f>A3</f>(<v ?/>|<v></v>)", stored, written.read(name).decode())
+            changed.writestr(name, xml.replace('fullCalcOnLoad="1"', "") if calculated else xml)
+    if calculated:
+        np.testing.assert_equal(values(read_table(tmp_path / "b.xlsx", XY))["x"], [2, expected])
+    else:
+        with pytest.raises(InputError, match="value is not stored"):
+            read_table(tmp_path / "b.xlsx", XY)
+
+
 def test_parquet(tmp_path):
     pd.DataFrame({"y": [0.1, 2], "x": ["a", None]}).to_parquet(tmp_path / "a.parquet")
     assert values(read_table(tmp_path / "a.parquet", DOT)) == {"y": [0.1, 2], "x": ["a", ""]}
@@ -305,7 +340,7 @@ def test_a_missing_extra_names_the_command(read, monkeypatch, content, extra):
 
 
 def test_importing_the_reader_does_not_import_pandas():
-    code = "import sys, fitgate_generators.tables; sys.exit('pandas' in sys.modules)"
+    code = "import sys, fitgate_base.data.tables; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

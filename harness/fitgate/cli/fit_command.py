@@ -87,6 +87,7 @@ def _write_plots(path: Path, analysis: "Analysis") -> None:
         fitted=analysis.fit.fitted,
         residuals=analysis.fit.residuals,
         predictor=analysis.lone_predictor,
+        weights=None if analysis.design.weights is None else analysis.design.weights[0],
     )
     write_plots(path, page)
 

@@ -89,7 +89,7 @@ class Layout:
         names = tuple(dict.fromkeys((*outcome, *self.input_names)))
         numbers = tuple(name for name in names if name not in self.label_names)
         # With no predictors, any column will do to count the rows.
-        return ColumnRequest(names, numbers, self.label_names, everything=not names)
+        return ColumnRequest(names, numbers, texts=self.label_names, everything=not names)
 
     @cached_property
     def training_names(self) -> tuple[str, ...]:

@@ -23,9 +23,15 @@ def render_fit_page(
     fitted: Floats,
     residuals: Floats,
     predictor: tuple[str, Floats] | None = None,
+    weights: Floats | None = None,
 ) -> str:
     """Plot the data with its line, residuals against fitted values, and a normal Q-Q plot."""
     name, x = predictor or (f"fitted {response}", fitted)
+    residual = "residual"
+    if weights is not None:
+        # Only the weighted residuals have equal variance under the model.
+        residual, residuals = "weighted residual", np.sqrt(weights) * residuals
+        x, y, fitted, residuals = (values[weights > 0] for values in (x, y, fitted, residuals))
     sample, extremes = _rows_to_draw(residuals, x)
     rows = np.concatenate([sample, extremes])
     along = rows[np.argsort(x[rows])]
@@ -34,13 +40,13 @@ def render_fit_page(
     )
     zero = Line("zero", _floats(np.sort(fitted[rows])), (0.0,) * len(rows))
     data = Scatter(name, response, _floats(x[rows]), _floats(y[rows]), (line,))
-    errors = Scatter("fitted", "residual", _floats(fitted[rows]), _floats(residuals[rows]), (zero,))
+    errors = Scatter("fitted", residual, _floats(fitted[rows]), _floats(residuals[rows]), (zero,))
     charts = [
         scatter(
             data, "The data and the fit" if predictor else "Observed against fitted", len(extremes)
         ),
         scatter(errors, "Residuals against fitted", len(extremes)),
-        scatter(_normal_quantiles(residuals), "Normal Q-Q"),
+        scatter(_normal_quantiles(residuals, residual), "Normal Q-Q"),
     ]
     body = fill(
         "fit.html",
@@ -65,7 +71,7 @@ def _rows_to_draw(*columns: Floats) -> tuple[Ints, Ints]:
     return sample, np.setdiff1d(np.concatenate(ends), sample)
 
 
-def _normal_quantiles(residuals: Floats) -> Scatter:
+def _normal_quantiles(residuals: Floats, name: str) -> Scatter:
     ordered = np.sort(residuals[np.isfinite(residuals)])
     count = len(ordered)
     # Even ranks draw the middle; ranks that crowd towards each end draw the tails.
@@ -77,7 +83,7 @@ def _normal_quantiles(residuals: Floats) -> Scatter:
     chances = _floats((ranks + 1 - offset) / (count + 1 - 2 * offset))
     normal = tuple(map(NormalDist().inv_cdf, chances))
     lines = (_through_quartiles(ordered, (normal[0], normal[-1])),) if count else ()
-    return Scatter("normal quantile", "residual", normal, _floats(ordered[ranks]), lines)
+    return Scatter("normal quantile", name, normal, _floats(ordered[ranks]), lines)
 
 
 def _through_quartiles(values: Floats, ends: tuple[float, float]) -> Line:

@@ -112,9 +112,25 @@ def _note_lines(node: Any, key: Key, lines: dict[Key, int], *, in_flow: bool) ->
         if in_flow and not node.style and node.value.count("(") > node.value.count(")"):
             message = f"YAML has split {node.value!r} at a comma; {_QUOTE_IT}"
             raise InputError(message, line=_line(node))
+        if _is_argument(key) and not node.style:
+            refuse_yes_or_no(node.value, _line(node))
         return
     for step, child in _steps(node, key, lines):
         _note_lines(child, (*key, step), lines, in_flow=bool(node.flow_style))
+
+
+def _is_argument(key: Key) -> bool:
+    """Whether `key` lies within the `args` of a model or a check."""
+    within = key[2:] if key[:1] == ("models",) else key[1:]
+    return "args" in within and key[0] in ("model", "models", "checks")
+
+
+def refuse_yes_or_no(text: str, line: int | None = None) -> None:
+    """YAML 1.2 reads these as text, and a subject would take the text "no" for true."""
+    if text.lower() in ("yes", "no", "on", "off"):
+        meant = "true" if text.lower() in ("yes", "on") else "false"
+        message = f'{text} is text in YAML; write {meant}, or "{text}" in quotes to pass the text'
+        raise InputError(message, line=line)
 
 
 def _steps(node: Any, key: Key, lines: dict[Key, int]) -> Iterator[tuple[str | int, Any]]:

@@ -1,5 +1,6 @@
 """The rows under a header: check that they form one table, and make a block of them."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -10,10 +11,10 @@ import numpy as np
 from fitgate_base.arrays import Column, Floats, Ints
 from fitgate_base.data.block import Block, Origin
 from fitgate_base.data.tables.cells import CellError, Cells
-from fitgate_base.data.tables.header import Row, locate
+from fitgate_base.data.tables.header import Row, locate, refuse_data_as_header
 from fitgate_base.data.tables.request import ColumnRequest
-from fitgate_base.data.tables.spelling import decimal_marks, is_number
-from fitgate_base.data.tables.totals import TAIL_ROWS, refuse_computed_row, refuse_labelled_totals
+from fitgate_base.data.tables.spelling import Point, decimal_marks, is_number
+from fitgate_base.data.tables.totals import TAIL_ROWS, refuse_summary_rows
 from fitgate_base.errors import InputError
 
 _REMARKS = ("#", "```", "\x1a")
@@ -32,19 +33,24 @@ class Shape:
     row_names: bool
     marks: frozenset[str]
     """The decimal marks that the sample shows."""
+    point: Point
 
     @classmethod
-    def under(cls, header: Row, head: Sequence[Row], request: ColumnRequest) -> "Shape":
+    def under(
+        cls, header: Row, head: Sequence[Row], request: ColumnRequest, separator: str | None
+    ) -> "Shape":
+        sample = [row for row in head if row.line > header.line]
+        refuse_data_as_header(header, sample, request.names)
         try:
             positions = locate(header.cells, request)
         except InputError as error:
             raise InputError(error.message, line=header.line) from None
-        sample = [row for row in head if row.line > header.line]
         named = max(place for place, cell in enumerate(header.cells, start=1) if cell.strip())
         shift = int(row_names := _has_row_names(header, named, sample))
         positions = {name: position + shift for name, position in positions.items()}
         marks = decimal_marks(zip_longest(*(row.cells[:100] for row in sample), fillvalue=""))
-        return cls(header, sample, positions, named + shift, row_names, marks)
+        point = Point.in_table(separator if len(header.cells) > 1 else None, marks)
+        return cls(header, sample, positions, named + shift, row_names, marks, point)
 
     def admits(self, row: Row) -> bool:
         """False for a remark. Raises for any other row of the wrong length."""
@@ -73,29 +79,26 @@ def gather(rows: Iterable[Row], shape: Shape) -> Body:
     columns: dict[str, list[str]] = {name: [] for name in shape.positions}
     keepers = [(columns[name].append, place) for name, place in shape.positions.items()]
     lines: list[int] = []
-    tail: list[Row] = []
+    tail: deque[Row] = deque(maxlen=TAIL_ROWS)
     for row in rows:
         if row.line > shape.header.line and (len(row.cells) == shape.width or shape.admits(row)):
             for keep, place in keepers:
                 keep(row.cells[place])
             lines.append(row.line)
-            tail = [*tail[1 - TAIL_ROWS :], row]
+            tail.append(row)
     if not lines:
         raise InputError("there are no rows under the header", line=shape.header.line)
     return Body(columns, np.array(lines, dtype=np.intp), tail)
 
 
-def to_block(
-    body: Body, shape: Shape, request: ColumnRequest, path: Path, point_is_decimal: bool
-) -> Block:
+def to_block(body: Body, shape: Shape, request: ColumnRequest, path: Path) -> Block:
     _refuse_second_header(body, shape)
-    refuse_labelled_totals(body.tail, shape.sample)
     columns: dict[str, Column] = {}
     mistakes = []
     for name, cells in body.columns.items():
         try:
             if isinstance(cells, list):
-                text = Cells(name, cells, shape.marks, point_is_decimal)
+                text = Cells(name, cells, shape.marks, shape.point)
                 cells = text.convert(request.role(name))
             columns[name] = cells[np.newaxis]
         except CellError as mistake:
@@ -104,7 +107,7 @@ def to_block(
         first = min(mistakes, key=lambda mistake: mistake.row)
         raise InputError(str(first), line=int(body.lines[first.row]))
     numbers = [column[0] for column in columns.values() if column.dtype.kind == "f"]
-    refuse_computed_row(body.tail[-1], numbers)
+    refuse_summary_rows(numbers, body.lines, dict((*shape.sample, *body.tail)))
     return Block(1, columns, origin=Origin(path, body.lines))
 
 

@@ -18,8 +18,8 @@ import numpy as np
 from fitgate_base.arrays import Column, Flags, Ints
 from fitgate_base.data.tables.body import Body, Shape
 from fitgate_base.data.tables.header import Row
-from fitgate_base.data.tables.request import ColumnRequest, Role
-from fitgate_base.data.tables.spelling import MISSING_NUMBERS
+from fitgate_base.data.tables.request import ColumnRequest
+from fitgate_base.data.tables.spelling import MISSING_LABELS, Point, is_missing_number
 from fitgate_base.data.tables.totals import TAIL_ROWS
 
 
@@ -65,7 +65,11 @@ def _parse(
     import pandas as pd
 
     decimal = "," if "," in shape.marks and separator != "," else "."
-    numeric = _plainly_numeric(shape, request, decimal)
+    # pandas would take a point that groups thousands for a decimal one.
+    may_group = decimal == "." and shape.point is not Point.DECIMAL and b"." in data
+    numeric = set() if may_group else _plainly_numeric(shape, request, decimal)
+    seen = (cell.strip() for row in shape.sample for cell in row.cells)
+    missing = MISSING_LABELS.union(filter(is_missing_number, seen))
     places = range(len(shape.sample[0].cells))
     stream = io.BytesIO(data)
     for _ in range(shape.sample[0].line - 1):
@@ -74,13 +78,14 @@ def _parse(
         "names": places,
         "usecols": list(shape.positions.values()),
         "dtype": {place: float if place in numeric else object for place in places},
-        "na_values": dict.fromkeys(numeric, tuple(MISSING_NUMBERS)),
+        "na_values": dict.fromkeys(numeric, tuple(missing)),
         "keep_default_na": False,
         "skip_blank_lines": False,
         "skipinitialspace": True,
-        # Newer pandas always rounds correctly, and warns that it need not be asked.
-        "float_precision": "round_trip",
     }
+    # From 3.1 on, pandas gives the nearest float without being asked, and the option is going.
+    if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+        options["float_precision"] = "round_trip"
     try:
         with warnings.catch_warnings(action="ignore"):
             frame = pd.read_csv(stream, sep=separator, decimal=decimal, **options)
@@ -97,10 +102,10 @@ def _plainly_numeric(shape: Shape, request: ColumnRequest, decimal: str) -> set[
 
     def starts_plainly(place: int) -> bool:
         cells = {cell.strip() for row in shape.sample for cell in row.cells[place : place + 1]}
-        present = cells - MISSING_NUMBERS
+        present = [cell for cell in cells if not is_missing_number(cell)]
         return bool(present) and all(map(plain.fullmatch, present))
 
-    unlabelled = (p for name, p in shape.positions.items() if request.role(name) is not Role.LABEL)
+    unlabelled = (p for name, p in shape.positions.items() if not request.role(name).is_label)
     return set(filter(starts_plainly, unlabelled))
 
 

@@ -17,11 +17,12 @@ from fitgate_base.data.tables.spelling import (
     COMMA,
     DATE,
     MISSING_LABELS,
-    MISSING_NUMBERS,
     POINT,
     TRUTH,
+    Point,
     Spelling,
     folded,
+    is_missing_number,
     is_number,
 )
 
@@ -29,6 +30,7 @@ MAX_LABEL_CHARACTERS = 250_000_000
 """Rows times the longest label: NumPy gives every label that much room."""
 
 _PLAIN = re.compile(r"[-+0-9.eE ]*")
+_ZERO_FRACTION = re.compile(r"[.,]0*$")
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
@@ -46,10 +48,11 @@ class Cells:
     cells: Sequence[str]
     marks: frozenset[str] = frozenset()
     """The decimal marks that the rest of the table is known to use."""
-    point_is_decimal: bool = True
-    """Whether 1.234 is a little over one even if the table has decimal commas."""
+    point: Point = Point.DECIMAL
 
     def convert(self, role: Role) -> Column:
+        if role is Role.TEXT:
+            return self.text()
         if role is Role.LABEL:
             return self._as_labels()
         if (plain := self._plain_numbers()) is not None:
@@ -79,7 +82,7 @@ class Cells:
         """The distinct cells that are not missing, trimmed, in order of appearance."""
         present: Counter[str] = Counter()
         for cell, count in self._tally.items():
-            if (trimmed := cell.strip()) not in MISSING_NUMBERS:
+            if not is_missing_number(trimmed := cell.strip()):
                 present[trimmed] += count
         return present
 
@@ -87,11 +90,19 @@ class Cells:
         # Numbers sort as numbers, but 007 and long ids would not survive as floats.
         if self._present and not any(map(_CODE.fullmatch, self._present)):
             with suppress(CellError):
-                return self._numbers(Role.LABEL)
+                numbers = self._numbers(Role.LABEL)
+                # 1 and 1.0 are one label, but 1.1 and 1.10 are two.
+                labels = {_ZERO_FRACTION.sub("", cell) for cell in self._present}
+                if len(labels) == len(np.unique(numbers[~np.isnan(numbers)])):
+                    return numbers
         return self.text()
 
     def _plain_numbers(self) -> Floats | None:
-        if "," in self.marks or not _PLAIN.fullmatch("".join(self.cells)):
+        joined = "".join(self.cells)
+        if "," in self.marks or not _PLAIN.fullmatch(joined):
+            return None
+        may_group = self.point is not Point.DECIMAL and "." in joined
+        if may_group and all(COMMA.fits(cell.strip()) for cell in self.cells):
             return None
         with suppress(ValueError):
             values = np.array(self.cells, dtype=np.float64)
@@ -161,16 +172,22 @@ class Cells:
             return COMMA
         if with_comma:
             raise self._ambiguous(with_comma)
-        if with_point and "," in self.marks and not self.point_is_decimal:
+        if with_point and self._point_is_in_doubt:
             raise self._ambiguous(with_point)
         return POINT
+
+    @property
+    def _point_is_in_doubt(self) -> bool:
+        if self.point is Point.USUALLY_DECIMAL:
+            return any("." not in cell for cell in self._present)
+        return self.point is Point.AMBIGUOUS
 
     def _ambiguous(self, cell: str) -> CellError:
         low, high = sorted((POINT.read(cell), COMMA.read(cell)), key=abs)
         return self._error(
             cell,
             f"which could be {low:g} or {high:g}; "
-            "save the numbers with a decimal point and no thousands separator",
+            "save the file with commas between fields, a decimal point and no thousands separator",
         )
 
     def _not_a_number(self, cell: str, role: Role) -> CellError:

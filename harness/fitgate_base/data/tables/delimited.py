@@ -24,13 +24,13 @@ _SEPARATORS = ",;\t| "
 def read_delimited(raw: bytes, path: Path, request: ColumnRequest) -> Block:
     data = as_utf8(raw)
     separator, header = _choose_separator(data, request)
-    shape = Shape.under(header, _head(data, separator), request)
+    shape = Shape.under(header, _head(data, separator), request, separator)
     body = None
     if len(data) > BULK_BYTES:
         with suppress(csv.Error):
             body = read_in_bulk(data, separator, shape, request)
     body = body or gather(_rows(data, separator), shape)
-    return to_block(body, shape, request, path, point_is_decimal=separator == ",")
+    return to_block(body, shape, request, path)
 
 
 def _choose_separator(data: bytes, request: ColumnRequest) -> tuple[str, Row]:
@@ -40,7 +40,8 @@ def _choose_separator(data: bytes, request: ColumnRequest) -> tuple[str, Row]:
         if candidate := find_header(_head(data, separator), request.names):
             row, found = candidate
             # Spaces also split a title into words, so they come last.
-            ranks[separator] = (found, row.filled > 1, separator != " ", row.words), row
+            rank = found, row.filled > 1, separator != " ", row.words, all(row.numbers)
+            ranks[separator] = rank, row
             if found == len(request.names) > 1:
                 break
     if not ranks:

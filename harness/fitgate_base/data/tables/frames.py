@@ -80,9 +80,9 @@ def _convert(name: str, series: Any, role: Role) -> Column:
         # The code of a missing value is -1.
         with_missing = np.append(levels, "" if levels.dtype.kind == "U" else np.nan)
         return np.asarray(with_missing[np.asarray(series.cat.codes)])
-    if series.dtype.kind in "fb" or (series.dtype.kind in "iu" and role is not Role.LABEL):
+    if series.dtype.kind in "fb" or (series.dtype.kind in "iu" and not role.is_label):
         return np.asarray(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
-    if series.dtype.kind == "c" or (series.dtype.kind in "Mm" and role is not Role.LABEL):
+    if series.dtype.kind == "c" or (series.dtype.kind in "Mm" and not role.is_label):
         raise InputError(
             f"column {name!r} holds {series.dtype} values; turn them into real numbers"
         )
@@ -102,6 +102,6 @@ def _levels(name: str, series: Any) -> Column:
 
 
 def _as_text(value: object, role: Role) -> str:
-    if role is not Role.LABEL and isinstance(value, Real | np.bool_):
+    if not role.is_label and isinstance(value, Real | np.bool_):
         return float_text(float(value))
     return str(value)

@@ -24,6 +24,10 @@ class Row(NamedTuple):
         return sum(1 for cell in self.cells if cell.strip())
 
     @property
+    def numbers(self) -> list[bool]:
+        return [is_number(cell.strip()) for cell in self.cells if cell.strip()]
+
+    @property
     def words(self) -> int:
         return sum(1 for cell in self.cells if any(map(str.isalpha, cell)))
 
@@ -49,6 +53,20 @@ def find_header(head: Sequence[Row], names: Sequence[str]) -> Candidate | None:
         if _is_title(head[first], head[first + 1 : index], head[index], wanted):
             first = index
     return Candidate(head[first], most)
+
+
+def refuse_data_as_header(header: Row, below: Sequence[Row], names: Sequence[str]) -> None:
+    """A first row that has numbers just where the second has, and no wanted name, is data."""
+    if {folded(name) for name in names}.intersection(map(folded, header.cells)):
+        return
+    first, second = header.numbers, (below[0] if below else header).numbers
+    # Years may head the columns of a table, so without a name to look for, all must be numbers.
+    if first == second and (any(first) if names else all(first)):
+        raise InputError(
+            "the file has no header: this row looks like data; add a first row that names the "
+            "columns",
+            line=header.line,
+        )
 
 
 def locate(header: Sequence[str], request: ColumnRequest) -> dict[str, int]:

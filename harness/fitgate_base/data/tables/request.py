@@ -8,8 +8,14 @@ from enum import Enum, auto
 class Role(Enum):
     NUMBER = auto()
     LABEL = auto()
+    """Any text, or numbers if that loses nothing."""
+    TEXT = auto()
     EITHER = auto()
     """Numbers or a category, whichever the column plainly holds."""
+
+    @property
+    def is_label(self) -> bool:
+        return self in (Role.LABEL, Role.TEXT)
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,8 @@ class ColumnRequest:
     """Read if present under exactly this name."""
     everything: bool = False
     """Also read every other column that has a name."""
+    texts: tuple[str, ...] = ()
+    """Those that were text in the training rows. They stay text, so that `1.10` is not `1.1`."""
     complete: tuple[str, ...] | None = None
     """A row is resampled only if it has these. Default: every column that is read."""
 
@@ -42,6 +50,8 @@ class ColumnRequest:
     def role(self, name: str) -> Role:
         if name in self.numbers:
             return Role.NUMBER
+        if name in self.texts:
+            return Role.TEXT
         return Role.LABEL if name in self.labels else Role.EITHER
 
 

@@ -1,63 +1,174 @@
-"""Catch the rows that spreadsheets add below a table. As data they would dominate a fit."""
+"""Refuse rows of totals, means and SDs, which spreadsheets add and which would dominate a fit.
 
+They are known by their arithmetic, not by their wording, which may be in any language.
+"""
+
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
-from fitgate_base.arrays import Floats
-from fitgate_base.data.tables.header import Row
-from fitgate_base.data.tables.spelling import is_number
+from fitgate_base.arrays import Floats, Ints
+from fitgate_base.data.tables.chance import Values
 from fitgate_base.errors import InputError
 
-TAIL_ROWS = 4
-"""How many of the last rows are checked for a label."""
+TAIL_ROWS = 20
+"""How many of the last rows are kept as text, for their labels."""
 
-_TOTAL = re.compile(
-    r"((grand|sub|overall)[- ]?)?(total[es]?|totaal|sum|summe|gesamt)\s*(:|\(.*\))?", re.IGNORECASE
-)
-_MEAN = re.compile(r"(overall )?(mean|average|avg|mittelwert|moyenne|m[eé]dia)\W*", re.IGNORECASE)
+_MOST_SUMMARY_ROWS = 8
+_COLUMNS_COMPARED = 12
+_ROWS_SEARCHED_FOR_SUBTOTALS = 10_000
+_FEW_ROWS = 10
+"""With fewer, the arithmetic alone is no proof, so the row must also have a label."""
+
+# The chance of a match below which a row is refused.
+_RARE = 1e-4
+_RARE_IF_LABELLED = 1e-3
+_RARE_IF_LABEL_STANDS_OUT = 0.07
+_LONE_COLUMN = 20.0
+"""Multiplies the chance, where no second column confirms a mean or an SD."""
+_UNEXPLAINED_ROW = 10
+"""Multiplies the chance, for a row such as `Max` among the summaries."""
+_UNEXPLAINED_CELL = 100
+"""Multiplies the chance, for a cell such as a rate in a row of totals."""
 
 
-def refuse_labelled_totals(tail: Sequence[Row], sample: Sequence[Row]) -> None:
-    for row in tail:
-        label = _label(row)
-        others = (other for other in (*sample, *tail) if other.line != row.line)
-        # A word that other rows have too is a level of a category.
-        if _TOTAL.fullmatch(label) and label not in map(_label, others):
-            problem = f"the row {label!r:.80} sums up the others and is not data; remove it"
-            raise InputError(problem, line=row.line)
+@dataclass(frozen=True)
+class _Match:
+    row: int
+    what: str
+    chance: float
 
 
-def refuse_computed_row(last: Row, columns: Sequence[Floats]) -> None:
-    """Totals under any label or none, and means that are labelled so."""
-    if not columns or len(columns[0]) < 3:
+@dataclass(frozen=True)
+class _Table:
+    """Searched from the top for summaries that follow their data. Reversed, it finds the rest."""
+
+    columns: Sequence[Floats]
+    lines: Ints
+    text: Mapping[int, Sequence[str]]
+    """The cells on the first and last lines."""
+
+    def reversed(self) -> "_Table":
+        return _Table([column[::-1] for column in self.columns], self.lines[::-1], self.text)
+
+    def closing_summaries(self) -> Iterator[_Match]:
+        """Try each of the last rows as the first that is not data."""
+        n = len(self.lines)
+        first = max(n - _MOST_SUMMARY_ROWS, 2)
+        data = [Values.of(column[:first]) for column in self.columns]
+        for stop in range(first, n):
+            matches = [m for row in range(stop, n) if (m := self._best_match(row, data))]
+            if matches:
+                chance = self._chance_of_all(matches) * _UNEXPLAINED_ROW ** (
+                    n - stop - len(matches)
+                )
+                if self._convincing(chance, matches[0].row, range(stop), n):
+                    yield matches[0]
+            data = [v.plus(float(c[stop])) for v, c in zip(data, self.columns, strict=True)]
+
+    def subtotals(self) -> Iterator[_Match]:
+        """The first group's subtotal, if the second group has one too."""
+        first = self._subtotal(0)
+        second = first and self._subtotal(first.row + 1)
+        if first and second:
+            chance = first.chance * second.chance
+            # Running sums of one column of counts match by chance, however long the table.
+            rows = first.row + 1 if len(self.columns) > 1 else 0
+            if self._convincing(chance, first.row, range(first.row), rows):
+                yield first
+
+    def _subtotal(self, start: int) -> _Match | None:
+        rows = slice(start, _ROWS_SEARCHED_FOR_SUBTOTALS)
+        values = np.nan_to_num([column[rows] for column in self.columns])
+        above = np.cumsum(values, axis=1) - values
+        near = (np.isclose(values, above, rtol=0.01, atol=0).all(axis=0)) & values.any(axis=0)
+        for row in (start + 2 + np.flatnonzero(near[2:])[:3]).tolist():
+            data = [Values.of(column[start:row]) for column in self.columns]
+            if chance := self._chance(row, data, Values.chance_of_total):
+                return _Match(row, "subtotals", chance)
+        return None
+
+    def _best_match(self, row: int, data: Sequence[Values]) -> _Match | None:
+        chances = {
+            "totals": self._chance(row, data, _chance_among_totals),
+            "means": self._chance(row, data, Values.chance_of_mean),
+            "standard deviations": self._chance(row, data, Values.chance_of_sd),
+        }
+        found = [_Match(row, what, p) for what, p in chances.items() if p is not None and p < 1]
+        return min(found, key=lambda match: match.chance, default=None)
+
+    def _chance(
+        self, row: int, data: Sequence[Values], of_cell: Callable[[Values, float], float | None]
+    ) -> float | None:
+        chance = 1.0
+        for values, column in zip(data, self.columns, strict=True):
+            if (found := of_cell(values, float(column[row]))) is None:
+                return None
+            chance *= found
+        return chance
+
+    def _chance_of_all(self, matches: Sequence[_Match]) -> float:
+        chance = math.prod(match.chance for match in matches)
+        if any(match.what == "totals" or self._numbers_in(match.row) > 1 for match in matches):
+            return chance
+        return chance * _LONE_COLUMN
+
+    def _numbers_in(self, row: int) -> int:
+        return sum(not math.isnan(column[row]) for column in self.columns)
+
+    def _convincing(self, chance: float, row: int, data: range, rows: int) -> bool:
+        if chance > _RARE_IF_LABEL_STANDS_OUT:
+            return False
+        others = [self._words(other) for other in data[-TAIL_ROWS:]]
+        own = self._words(row)
+        columns = list(zip_longest(own, *filter(None, others))) if own and any(others) else []
+        if self._numbers_in(row) < len(self.columns):
+            # Its gap is a missing value, not a label left blank.
+            columns = [cells for cells in columns if cells[0] is not None]
+        if any(_stands_out(label, rest) for label, *rest in columns):
+            return True
+        if rows >= _FEW_ROWS:
+            return chance <= _RARE
+        labelled = any(label and label not in rest for label, *rest in columns)
+        return labelled and chance <= _RARE_IF_LABELLED
+
+    def _words(self, row: int) -> list[str | None]:
+        """Each cell's words, so that `Week 1` and `Week 2` are alike. None for an empty cell."""
+        cells = self.text.get(int(self.lines[row]), ())
+        return [" ".join(re.findall(r"[^\W\d]{2,}", c)) if c.strip() else None for c in cells]
+
+
+def refuse_summary_rows(
+    columns: Sequence[Floats], lines: Ints, text: Mapping[int, Sequence[str]]
+) -> None:
+    """`columns` are the numeric ones, and `text` has the cells on the first and last `lines`."""
+    if not columns:
         return
+    table = _Table(columns[:_COLUMNS_COMPARED], lines, text)
     with np.errstate(all="ignore"):
-        if _MEAN.fullmatch(_label(last)) and all(map(_ends_with_mean, columns)):
-            kind = "means"
-        elif _too_many_for_chance(last, columns) and all(map(_ends_with_sum, columns)):
-            kind = "totals"
-        else:
-            return
-    problem = f"this row holds the {kind} of the rows above and is not data; remove it"
-    raise InputError(problem, line=last.line)
+        for searched, side in ((table, "above"), (table.reversed(), "below")):
+            for match in (*searched.subtotals(), *searched.closing_summaries()):
+                raise InputError(
+                    f"this row holds the {match.what} of the rows {side} and is not data; "
+                    "remove it, and any other row of summaries",
+                    line=int(searched.lines[match.row]),
+                )
 
 
-def _label(row: Row) -> str:
-    return next((cell.strip() for cell in row.cells if cell.strip()), "")
+def _chance_among_totals(values: Values, cell: float) -> float:
+    """A column that cannot be summed, such as a price, may have its mean or anything else."""
+    if (chance := values.chance_of_total(cell)) is not None:
+        return chance
+    return _UNEXPLAINED_CELL if values.chance_of_mean(cell) is None else 1.0
 
 
-def _too_many_for_chance(last: Row, columns: Sequence[Floats]) -> bool:
-    all_numbers = all(is_number(cell.strip()) for cell in last.cells)
-    return len(columns) > 1 and len(columns[0]) >= (10 if all_numbers else 6)
-
-
-def _ends_with_sum(values: Floats) -> bool:
-    return bool(abs(np.nansum(values[:-1]) - values[-1]) < 1e-6 * abs(values[-1]))
-
-
-def _ends_with_mean(values: Floats) -> bool:
-    above = values[:-1][~np.isnan(values[:-1])]
-    # Loosely, since a printed mean is rounded.
-    return len(above) > 0 and bool(abs(above.mean() - values[-1]) <= 0.05 * above.std())
+def _stands_out(label: str | None, others: Sequence[str | None]) -> bool:
+    """A word in a column that is not one of names, or a gap in a column that has no other."""
+    if label in others:
+        return False
+    words = [other for other in others if other]
+    return label is None or (bool(label) and 2 * len(set(words)) <= len(words))
