@@ -69,6 +69,7 @@ def test_a_row_of_totals_may_hold_a_rate_or_a_gap(read):
         table(40).rename(index={table(40).index[-2]: "Total"}).to_csv(),
         "id,x,y\n" + NAMED + "Total,7,3\n",
         "x,y\n,1\n950,2\n2400,4\n800,3\n",
+        "x,y\n" + "".join(f"{x},{2 * x + 1}\n" for x in (*range(1, 11), *range(12, 22), 11)),
         "x,y\n1,2\n2,1\n3,5\n4,4\n10,12\n",
         "id,x,y\nWeek 1,1,2\nWeek 2,2,4\nWeek 3,3,6\n",
         "id,x,y\nAnn,1,2\nBob,2,4\nCyd,3,6\n",

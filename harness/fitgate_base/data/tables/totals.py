@@ -61,12 +61,12 @@ class _Table:
         first = max(n - _MOST_SUMMARY_ROWS, 2)
         data = [Values.of(column[:first]) for column in self.columns]
         for stop in range(first, n):
-            matches = [m for row in range(stop, n) if (m := self._best_match(row, data))]
+            matches = self._one_of_each(range(stop, n), data)
             if matches:
                 chance = self._chance_of_all(matches) * _UNEXPLAINED_ROW ** (
                     n - stop - len(matches)
                 )
-                if self._convincing(chance, matches[0].row, range(stop), n):
+                if chance < self._limit(matches[0].row, range(stop), n):
                     yield matches[0]
             data = [v.plus(float(c[stop])) for v, c in zip(data, self.columns, strict=True)]
 
@@ -75,10 +75,10 @@ class _Table:
         first = self._subtotal(0)
         second = first and self._subtotal(first.row + 1)
         if first and second:
-            chance = first.chance * second.chance
-            # Running sums of one column of counts match by chance, however long the table.
-            rows = first.row + 1 if len(self.columns) > 1 else 0
-            if self._convincing(chance, first.row, range(first.row), rows):
+            limit = self._limit(first.row, range(first.row), first.row + 1)
+            # Running sums of a lone column of counts match by chance, however long the table.
+            confirmed = len(self.columns) > 1 or limit == _RARE_IF_LABEL_STANDS_OUT
+            if confirmed and first.chance * second.chance < limit:
                 yield first
 
     def _subtotal(self, start: int) -> _Match | None:
@@ -91,6 +91,14 @@ class _Table:
             if chance := self._chance(row, data, Values.chance_of_total):
                 return _Match(row, "subtotals", chance)
         return None
+
+    def _one_of_each(self, rows: range, data: Sequence[Values]) -> list[_Match]:
+        """No table lists its mean twice, so a second match is chance."""
+        found: dict[str, _Match] = {}
+        for row in rows:
+            if match := self._best_match(row, data):
+                found.setdefault(match.what, match)
+        return list(found.values())
 
     def _best_match(self, row: int, data: Sequence[Values]) -> _Match | None:
         chances = {
@@ -120,9 +128,8 @@ class _Table:
     def _numbers_in(self, row: int) -> int:
         return sum(not math.isnan(column[row]) for column in self.columns)
 
-    def _convincing(self, chance: float, row: int, data: range, rows: int) -> bool:
-        if chance > _RARE_IF_LABEL_STANDS_OUT:
-            return False
+    def _limit(self, row: int, data: range, rows: int) -> float:
+        """The chance below which a match in `row` is believed, in a table of so many `rows`."""
         others = [self._words(other) for other in data[-TAIL_ROWS:]]
         own = self._words(row)
         columns = list(zip_longest(own, *filter(None, others))) if own and any(others) else []
@@ -130,11 +137,11 @@ class _Table:
             # Its gap is a missing value, not a label left blank.
             columns = [cells for cells in columns if cells[0] is not None]
         if any(_stands_out(label, rest) for label, *rest in columns):
-            return True
+            return _RARE_IF_LABEL_STANDS_OUT
         if rows >= _FEW_ROWS:
-            return chance <= _RARE
+            return _RARE
         labelled = any(label and label not in rest for label, *rest in columns)
-        return labelled and chance <= _RARE_IF_LABELLED
+        return _RARE_IF_LABELLED if labelled else 0.0
 
     def _words(self, row: int) -> list[str | None]:
         """Each cell's words, so that `Week 1` and `Week 2` are alike. None for an empty cell."""
@@ -148,8 +155,8 @@ def refuse_summary_rows(
     """`columns` are the numeric ones, and `text` has the cells on the first and last `lines`."""
     if not columns:
         return
-    table = _Table(columns[:_COLUMNS_COMPARED], lines, text)
     with np.errstate(all="ignore"):
+        table = _Table(_independent(columns[:_COLUMNS_COMPARED]), lines, text)
         for searched, side in ((table, "above"), (table.reversed(), "below")):
             for match in (*searched.subtotals(), *searched.closing_summaries()):
                 raise InputError(
@@ -157,6 +164,16 @@ def refuse_summary_rows(
                     "remove it, and any other row of summaries",
                     line=int(searched.lines[match.row]),
                 )
+
+
+def _independent(columns: Sequence[Floats]) -> list[Floats]:
+    """Leave out a column that is another in other units: it matches whenever that one does."""
+    kept: list[Floats] = []
+    for column in columns:
+        copies = (abs(np.corrcoef(column[:200], other[:200])[0, 1]) > 1 - 1e-9 for other in kept)
+        if len(column) < 4 or not any(copies):
+            kept.append(column)
+    return kept
 
 
 def _chance_among_totals(values: Values, cell: float) -> float:
