@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from fitgate.oracle.tolerance import Precision, Tolerance
@@ -34,18 +35,22 @@ def run(
     rtol: float | None = None,
     precision: Precision = "float64",
     cluster: str | None = None,
+    save: _Path | None = None,
+    checkpoint: _Path | None = None,
+    resume: bool = False,
     progress: Progress = silent,
 ) -> Report:
     """Run a scenario file, a folder of them, a mapping, or a list of any of these.
 
     The arguments are the options of `fitgate run`; `kind` is `--as` and `keep` is `-k`.
-    Bad input raises `InputError`. Nothing is printed or written.
+    Bad input raises `InputError`. Nothing is printed. Nothing is written but `save`, and the
+    run's progress in the folder `checkpoint`, from where `resume` takes it up.
 
     >>> run({"data": {"generator": "linear", "n": 30}, "checks": [{"always": "r2 <= 1"}]}).verdict
     'pass'
     """
     from fitgate.simulation.runner.plan import make_plan
-    from fitgate.simulation.runner.run import execute, select
+    from fitgate.simulation.runner.run import Storage, execute, select
 
     _require_jobs(jobs)
     sources = [scenario] if isinstance(scenario, str | PathLike | Mapping) else list(scenario)
@@ -57,13 +62,16 @@ def run(
         timeout,
         Tolerance(precision, rtol),
     )
+    storage = Storage(
+        Path(save) if save else None, Path(checkpoint) if checkpoint else None, resume
+    )
     with worker.scope():
         plan = make_plan(sources, options)
         claims = select(plan, Selection.of(keep, skip), options)
         return _against(
             baseline,
             [claim.label.id for claim in plan.checks],
-            lambda: execute(plan, claims, jobs=jobs, cluster=cluster, progress=progress),
+            lambda: execute(plan, claims, storage, jobs=jobs, cluster=cluster, progress=progress),
         )
 
 

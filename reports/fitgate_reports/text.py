@@ -1,7 +1,7 @@
 """Numbers, cells and users' text, spelled the same way in every format."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 _USUAL_DIGITS = 4
@@ -17,6 +17,23 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> list[str]:
     return [printable(line.removesuffix("\r").expandtabs(4)) for line in text.rstrip().split("\n")]
+
+
+def csv_text(text: str) -> str:
+    """With a quote before it if a spreadsheet would otherwise run it as a formula."""
+    is_formula = text.lstrip().startswith(tuple("=+-@")) and len(text) > 1
+    return f"'{printable(text)}" if is_formula else printable(text)
+
+
+def key_columns(keys: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+    """A column's name for each swept key. One called "value", say, may become "cell.value"."""
+    names = {}
+    for key in keys:
+        name = key
+        while name in taken or (name != key and name in keys):
+            name = f"cell.{name}"
+        names[key] = name
+    return names
 
 
 def shorten(text: str, length: int) -> str:

@@ -30,6 +30,12 @@ def run(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A row per replicate: .csv or .parquet.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the interrupted run in --out.")
+    ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     rtol: options.Rtol = None,
     precision: options.Precision = "float64",
@@ -51,6 +57,9 @@ def run(
             rtol=rtol,
             precision=cast(Any, precision),
             cluster=cluster,
+            save=save,
+            checkpoint=out,
+            resume=resume,
             progress=progress,
         )
 

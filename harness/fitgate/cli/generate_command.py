@@ -61,14 +61,11 @@ def _as_csv(data: "DataSet") -> str:
 
 
 def _cells(row: Iterable[Any]) -> Iterator[Any]:
-    from fitgate_reports.text import printable
+    from fitgate_reports.text import csv_text
 
     for value in row:
         if isinstance(value, str):
-            # A spreadsheet would run such text as a formula.
-            yield "'" * (value.lstrip().startswith(tuple("=+-@")) and len(value) > 1) + printable(
-                value
-            )
+            yield csv_text(value)
         else:
             yield "" if math.isnan(value) else repr(value).removesuffix(".0")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from fitgate_reports.results.findings import without_cell
 from fitgate_reports.results.records import CheckResult, Figure
 from fitgate_reports.results.run import Run
-from fitgate_reports.text import figure_id, printable
+from fitgate_reports.text import figure_id, key_columns, printable
 
 _BEFORE_KEYS = ["id", "scenario", "kind", "expression"]
 _AFTER_KEYS = ["status", "value", "low", "high", "replicates", "known", "cause", "message"]
@@ -20,7 +20,8 @@ def to_frame(report: Run) -> pd.DataFrame:
         for table in report.tables
         for figure in table.figures
     ]
-    names = _column_names(list(dict.fromkeys(key for _, cell in pairs for key in cell)))
+    keys = list(dict.fromkeys(key for _, cell in pairs for key in cell))
+    names = key_columns(keys, _BEFORE_KEYS + _AFTER_KEYS)
     rows = [row | {names[key]: value for key, value in cell.items()} for row, cell in pairs]
     columns = [*_BEFORE_KEYS, *names.values(), *_AFTER_KEYS]
     return pd.DataFrame(
@@ -31,17 +32,6 @@ def to_frame(report: Run) -> pd.DataFrame:
 def _held(value: object) -> object:
     """Text columns are UTF-8, which cannot hold a lone surrogate."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
-
-
-def _column_names(keys: list[str]) -> dict[str, str]:
-    """A swept key called "value", say, becomes "cell.value"."""
-    names = {}
-    for key in keys:
-        name = key
-        while name in _BEFORE_KEYS + _AFTER_KEYS or (name != key and name in keys):
-            name = f"cell.{name}"
-        names[key] = name
-    return names
 
 
 def _check_row(check: CheckResult) -> dict[str, Any]:

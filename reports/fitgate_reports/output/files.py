@@ -2,17 +2,25 @@
 
 import itertools
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from fitgate_base.errors import InputError
 
 
 def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as draft, draft.open("xb") as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A new name to write to. Its file takes the place of `path` once it is whole."""
     # Not tempfile: its files are private, and a CI job's next step may be another user.
     draft = _draft_in(path.parent)
     try:
-        with draft.open("xb") as file:
-            file.write(text.encode())
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

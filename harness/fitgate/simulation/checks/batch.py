@@ -1,7 +1,7 @@
 """A run of one cell's replicates, as the checks see it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,8 @@ from fitgate.subjects.shape import require_shape
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, knows_cov
 from fitgate_base.arrays import Floats
 from fitgate_base.data.block import Block
-from fitgate_base.expressions.expression import Expression
-from fitgate_base.expressions.syntax import Name
+from fitgate_base.expressions.expression import Expression, evaluate, names_in
+from fitgate_base.expressions.syntax import Name, Node
 from fitgate_reports.results.records import Counterexample, Status
 from fitgate_reports.text import counted
 
@@ -69,6 +69,18 @@ class Batch:
         """Whether there is such a value: a subject need not return every quantity."""
         return name.path[0] != FIT or name.path[2] in self.answers(name.path[1]).values
 
+    def column(self, node: Node) -> Floats:
+        """The value of `node` in each replicate, with NaN wherever there is none."""
+        values, names = np.full(self.size, np.nan), names_in(node)
+        models = list(needs_of(names))
+        if any(self.subjects[model].cannot_fit(self.designs[model]) for model in models):
+            return values
+        if all(map(self.gives, names)):
+            values[:] = evaluate(node, self.value)
+        for failure in filter(None, (self.answers(model).failure for model in models)):
+            values[failure.replicate :] = np.nan
+        return values
+
     def rounding(self, name: Name) -> Floats:
         """How far from its true value rounding alone could have put each one."""
         scale: Any = 0.0
@@ -110,7 +122,7 @@ class Batch:
             return self.stop(index, failure.message, counterexample=saved)
         if self.start + index == 0:
             require_shape(subject, Answers(failure=failure))
-        return self.stop(
+        stop = self.stop(
             index,
             f"{subject.label} {failure.message}",
             cause=None if subject.vectorised else "crash",
@@ -118,6 +130,7 @@ class Batch:
             counterexample=isolating(saved, failure),
             evidence=scatter(design.replicate(index), {}),
         )
+        return replace(stop, hung=subject) if failure.mode is FailureMode.HUNG else stop
 
     def stop(self, index: int, message: str, **found: Any) -> Stop:
         """A failure at the replicate `index` of this batch, which is the first of its kind."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
+from fitgate.subjects.subject import Subject
 from fitgate_reports.results.records import Status
 
 
@@ -20,3 +21,5 @@ class Stop:
     message: str
     found: Mapping[str, Any] = field(default_factory=dict)
     """More fields of the result."""
+    hung: Subject | None = None
+    """The subject that gave no answer in time. It is not asked again in this run."""

@@ -2,21 +2,18 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import ExitStack, suppress
-from modulefinder import ModuleFinder
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 from fitgate.simulation.checks.check import Claim
+from fitgate.simulation.runner.inputs import code_files
 from fitgate.simulation.runner.task import Done, Task
-from fitgate.subjects.sources import Command, Named
-from fitgate.subjects.user import UserSubject
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
-from fitgate_base.process.loading import COPIES, copy_of, import_root
-from fitgate_generators.python import Python
+from fitgate_base.process.loading import COPIES, copy_of
 
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 30
@@ -26,9 +23,9 @@ class Cluster:
     task_seconds = 2.0
     """Each task starts the subject's process anew, so that none is left on a shared cluster."""
 
-    def __init__(self, address: str, claims: Iterable[Claim]) -> None:
+    def __init__(self, address: str, claims: Sequence[Claim]) -> None:
         self._address = address
-        self._files = {path: path.read_bytes() for path in set(_code_files(claims))}
+        self._files = {path: path.read_bytes() for path in set(code_files(claims))}
         self._running: set[Future[Done]] = set()
         self._resources = ExitStack()
 
@@ -69,6 +66,11 @@ class Cluster:
         self._running.add(future)
         return future
 
+    def abandon(self) -> None:
+        for future in self._running:
+            future.cancel()
+        self._running = set()
+
 
 def _run_remotely(task: Task, files: Mapping[Path, bytes]) -> Done:
     from threadpoolctl import threadpool_limits
@@ -84,32 +86,3 @@ def _run_remotely(task: Task, files: Mapping[Path, bytes]) -> Done:
         threadpool_limits(1)
         with worker.scope(**{COPIES: copies}):
             return task.run()
-
-
-def _code_files(claims: Iterable[Claim]) -> Iterator[Path]:
-    places: set[Path | str] = set()
-    for claim in claims:
-        for source in (s.source for s in claim.subjects if isinstance(s, UserSubject)):
-            if isinstance(source, Named):
-                places.add(source.place)
-            elif isinstance(source, Command):
-                named = (source.folder / word for word in source.words if len(word) < 200)
-                yield from (f for f in named if f.is_file() and f.is_relative_to(source.folder))
-        generators = (watch.cell.generator for watch in claim.watches)
-        places |= {generator.code[0] for generator in generators if isinstance(generator, Python)}
-    for place in places:
-        if isinstance(place, Path):
-            yield place
-            yield from _imported_neighbours(place)
-
-
-def _imported_neighbours(path: Path) -> Iterator[Path]:
-    """The files beside `path`, or in its package, that it imports. No others leave the machine."""
-    if path.suffix.lower() != ".py":
-        return
-    root = import_root(path)
-    finder = ModuleFinder([str(root)])
-    with suppress(ImportError, SyntaxError, AttributeError):
-        finder.import_hook(".".join(path.relative_to(root).with_suffix("").parts))
-    files = (getattr(module, "__file__", None) for module in finder.modules.values())
-    yield from map(Path, filter(None, files))

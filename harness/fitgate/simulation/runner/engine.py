@@ -2,37 +2,27 @@
 
 import pickle
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, field
-from typing import Any
 
-from fitgate.simulation.checks.check import Claim, Outcome
+from fitgate.simulation.checks.check import Outcome
 from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.runner.pool import Helpers
 from fitgate.simulation.runner.progress import Progress, silent
-from fitgate.simulation.runner.task import Done, Task, chunks
+from fitgate.simulation.runner.state import ClaimState, Recorder, RunState
+from fitgate.simulation.runner.task import Chunk, Done, Task, chunks
 from fitgate.simulation.scenario.cell import Cell
+from fitgate.subjects.subject import Subject
+from fitgate.subjects.user import UserSubject
+from fitgate_reports.results.records import Severity, Status
 from fitgate_reports.text import cell_label
 
 _MOST_PENDING = 256
 _BYTES_PER_TASK_SECOND = 20_000_000
 """A cell that carries a large file gets longer tasks, so that sending it costs little."""
 
-
-@dataclass(eq=False)
-class _State:
-    claim: Claim
-    tallies: list[Any]
-    looks_taken: int = 0
-    outcome: Outcome | None = None
-
-    @property
-    def look(self) -> int:
-        return self.claim.looks[self.looks_taken]
-
-
-Slot = tuple[_State, int]
+Slot = tuple[ClaimState, int]
 """A claim, and which of its watches."""
 
 
@@ -42,49 +32,41 @@ class _Pending:
     slots: list[Slot]
     future: "Future[Done]"
 
+    @property
+    def hung(self) -> bool:
+        future = self.future
+        return future.done() and not future.exception() and future.result().hung
+
+
+class _Hung(Exception):
+    """Ends a round, since tasks that are under way may be waiting for the same subject."""
+
 
 @dataclass
 class Engine:
-    claims: Sequence[Claim]
+    state: RunState
     helpers: Helpers
     progress: Progress = silent
-    _drawn: dict[Cell, int] = field(default_factory=lambda: defaultdict(int))
+    recorder: Recorder = field(default_factory=Recorder)
     _pace: dict[Cell, float] = field(default_factory=dict)
     """Seconds for each replicate."""
     _task_seconds: dict[Cell, float] = field(default_factory=dict)
-    _replicates: int = 0
 
     def __post_init__(self) -> None:
-        self._states = [_State(claim, [None] * len(claim.watches)) for claim in self.claims]
-        self._decided = 0
-
-    @property
-    def outcomes(self) -> list[tuple[Claim, Outcome]]:
-        """Of the claims that are decided so far, in the order given."""
-        return [(s.claim, s.outcome) for s in self._states if s.outcome is not None]
+        self._decided = len(self.state.outcomes)
+        self._replicates = sum(self.state.seen.values())
 
     def run(self) -> None:
-        while waiting := [state for state in self._states if state.outcome is None]:
-            goals = self._goals(waiting)
-            self._draw(waiting, goals)
+        while waiting := self.state.waiting:
+            try:
+                self._draw(waiting)
+            except _Hung:
+                self.helpers.abandon()
             for state in waiting:
-                if state.outcome is None and all(
-                    self._drawn[watch.cell] >= _reach(watch.cell, state.look)
-                    for watch in state.claim.watches
-                ):
-                    self._settle(state, state.claim.decide(state.tallies, state.look))
-                    state.looks_taken += 1
+                self._decide_if_due(state)
 
-    def _goals(self, waiting: list[_State]) -> dict[str, int]:
-        """Each scenario's next look. Its cells go there together, since a trend spans them."""
-        goals: dict[str, int] = {}
-        for state in waiting:
-            if state.claim.watches:
-                scenario = state.claim.label.scenario
-                goals[scenario] = min(goals.get(scenario, state.look), state.look)
-        return goals
-
-    def _draw(self, waiting: list[_State], goals: dict[str, int]) -> None:
+    def _draw(self, waiting: list[ClaimState]) -> None:
+        goals = _goals(waiting)
         slots: dict[Cell, list[Slot]] = defaultdict(list)
         for state in waiting:
             for index, watch in enumerate(state.claim.watches):
@@ -94,22 +76,22 @@ class Engine:
             goal = _reach(cell, goals[watching[0][0].claim.label.scenario])
             for task, live in self._tasks(cell, watching, goal):
                 pending.append(_Pending(task, live, self.helpers.start(task)))
-                while pending and (pending[0].future.done() or len(pending) > _MOST_PENDING):
+                most = 0 if pending[-1].hung else _MOST_PENDING
+                while pending and (pending[0].future.done() or len(pending) > most):
                     self._collect(pending.popleft())
         while pending:
             self._collect(pending.popleft())
 
     def _tasks(self, cell: Cell, slots: list[Slot], goal: int) -> Iterator[tuple[Task, list[Slot]]]:
         """Whole chunks, about as many as fill a task's time."""
-        start = self._drawn[cell]
+        start = self.state.seen[cell]
         for _, stop in chunks(cell, start, goal):
             if stop < goal and (stop - start) * self._pace.get(cell, 1e9) < self._seconds(cell):
                 continue
             if not (live := [(state, index) for state, index in slots if state.outcome is None]):
                 return
             observers = [state.claim.watches[index].observer for state, index in live]
-            self._drawn[cell] = stop
-            yield Task(cell, observers, start, stop), live
+            yield Task(cell, observers, start, stop, self.recorder.columns(cell)), live
             start = stop
 
     def _seconds(self, cell: Cell) -> float:
@@ -128,36 +110,87 @@ class Engine:
         except BrokenExecutor:
             done = task.run()
         self._pace[task.cell] = done.seconds / (task.stop - task.start)
-        self._replicates += task.stop - task.start
-        for (state, index), tallies in zip(pending.slots, done.tallies, strict=True):
-            for tally in tallies:
-                if state.outcome is not None:
-                    break
-                if isinstance(tally, Stop):
-                    self._stop(state, tally, task.cell)
-                else:
-                    before = state.tallies[index]
-                    state.tallies[index] = tally if before is None else before.merge(tally)
-        state = pending.slots[0][0]
-        self._report(task.stop / state.claim.looks[-1] if len(state.claim.looks) == 1 else 0)
+        for chunk in done.chunks:
+            if any(state.outcome is None for state, _ in pending.slots):
+                self._merge(task.cell, chunk, pending.slots)
+        for state, _ in pending.slots:
+            self._decide_if_due(state)
+        self.recorder.merged()
+        looks = pending.slots[0][0].claim.looks
+        self._report(task.stop / looks[-1] if len(looks) == 1 and task.stop < looks[-1] else 0)
 
-    def _stop(self, state: _State, stop: Stop, cell: Cell) -> None:
+    def _merge(self, cell: Cell, chunk: Chunk, slots: list[Slot]) -> None:
+        for position, found in chunk.found.items():
+            if isinstance(found, Stop) and found.hung:
+                self._stop(slots[position][0], found, cell)
+                self._give_up_on(found.hung, slots[position][0], found.message)
+                raise _Hung
+        self.recorder.drawn(cell, chunk.replicates, chunk.columns)
+        for position, found in chunk.found.items():
+            state, index = slots[position]
+            if isinstance(found, Stop):
+                self._stop(state, found, cell)
+            elif state.outcome is None:
+                before = state.tallies[index]
+                state.tallies[index] = found if before is None else before.merge(found)
+        self.state.seen[cell] = chunk.replicates.stop
+        self._replicates += len(chunk.replicates)
+
+    def _decide_if_due(self, state: ClaimState) -> None:
+        if state.outcome is None and all(
+            self.state.seen[watch.cell] >= _reach(watch.cell, state.look)
+            for watch in reversed(state.claim.watches)
+        ):
+            if (outcome := state.claim.decide(state.tallies, state.look)) is None:
+                state.looks_taken += 1
+            else:
+                self._settle(state, outcome)
+
+    def _stop(self, state: ClaimState, stop: Stop, cell: Cell) -> None:
         label = state.claim.label
         place = "" if cell.values == label.cell else f"at {cell_label(cell.values)}: "
         self._settle(state, [label.result(stop.status, place + stop.message, **stop.found)])
 
-    def _settle(self, state: _State, outcome: Outcome | None) -> None:
-        if outcome is not None:
+    def _give_up_on(self, subject: Subject, first: ClaimState, message: str) -> None:
+        """Fail every other claim on the code that hung, so that one timeout is enough."""
+        reason = f"not run, since in {first.claim.label.id}, {message}"
+        for state in self.state.waiting:
+            if any(_same_code(subject, other) for other in state.claim.subjects):
+                result = state.claim.label.result(
+                    Status.FAIL, reason, cause="crash", severity=Severity(errors=("hung",))
+                )
+                self._settle(state, [result])
+
+    def _settle(self, state: ClaimState, outcome: Outcome) -> None:
+        if state.outcome is None:
             state.outcome, state.tallies = outcome, []
+            self.recorder.decided(state)
             self._decided += 1
             self._report(0)
 
     def _report(self, of_current: float) -> None:
-        total = len(self._states)
+        total = len(self.state.claims)
         words = f"{self._decided:,} of {total:,} checks, {self._replicates:,} data sets"
         self.progress(min((self._decided + of_current) / total, 1), words)
+
+
+def _goals(waiting: list[ClaimState]) -> dict[str, int]:
+    """Each scenario's next look. Its cells go there together, since a trend spans them."""
+    goals: dict[str, int] = {}
+    for state in waiting:
+        if state.claim.watches:
+            scenario = state.claim.label.scenario
+            goals[scenario] = min(goals.get(scenario, state.look), state.look)
+    return goals
 
 
 def _reach(cell: Cell, look: int) -> int:
     """Data with no random draw is seen once."""
     return look if cell.generator.random else 1
+
+
+def _same_code(one: Subject, other: Subject) -> bool:
+    """Whatever their args, which a sweep may vary."""
+    if isinstance(one, UserSubject) and isinstance(other, UserSubject):
+        return one.source == other.source
+    return False

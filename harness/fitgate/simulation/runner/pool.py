@@ -20,6 +20,9 @@ class Helpers(Protocol):
 
     def start(self, task: Task) -> "Future[Done]": ...
 
+    def abandon(self) -> None:
+        """Stop the tasks that are under way. Their results will not be asked for."""
+
 
 class Pool:
     task_seconds = 0.04
@@ -56,6 +59,11 @@ class Pool:
         finished.set_result(task.run())
         self._busy_seconds += time.perf_counter() - began
         return finished
+
+    def abandon(self) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+        self._executor, self._ready, self._running, self._busy_seconds = None, [], [], 0.0
 
     def _open(self) -> None:
         import loky

@@ -2,17 +2,24 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from fitgate.simulation.checks.check import Claim
+from fitgate.simulation.runner.checkpoint import Checkpoint, database_in
 from fitgate.simulation.runner.engine import Engine
 from fitgate.simulation.runner.environment import environment
+from fitgate.simulation.runner.inputs import data_files, fingerprint
 from fitgate.simulation.runner.plan import Plan, require_subject_used
 from fitgate.simulation.runner.pool import Helpers, Pool
 from fitgate.simulation.runner.progress import Interrupted, Progress, silent
+from fitgate.simulation.runner.saving import require_savable, save_replicates
 from fitgate.simulation.runner.selection import Selection
+from fitgate.simulation.runner.state import Recorder, RunState
 from fitgate.simulation.scenario.options import Options
+from fitgate_base.errors import InputError
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Figure, Status, Table
 
@@ -26,30 +33,69 @@ def select(plan: Plan, selection: Selection, options: Options) -> list[Claim]:
     return chosen
 
 
+@dataclass(frozen=True)
+class Storage:
+    """What a run keeps on disk."""
+
+    save: Path | None = None
+    """The file for a row per replicate."""
+    checkpoint: Path | None = None
+    """The folder in which progress is kept."""
+    resume: bool = False
+
+    def __post_init__(self) -> None:
+        if self.resume and not self.checkpoint:
+            raise InputError("resume needs checkpoint, the folder of the interrupted run")
+
+
 def execute(
     plan: Plan,
     claims: Sequence[Claim],
+    storage: Storage,
     *,
     jobs: int | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
 ) -> Report:
-    began = time.perf_counter()
-    with _helpers(claims, jobs, cluster) as helpers:
-        engine = Engine(claims, helpers, progress)
-        try:
-            engine.run()
-        except KeyboardInterrupt:
-            raise Interrupted(_report(plan, engine, began)) from None
-    return _report(plan, engine, began)
+    began, state = time.perf_counter(), RunState(claims)
+    try:
+        with _recorder(plan, state, storage) as recorder, _helpers(claims, jobs, cluster) as pool:
+            Engine(state, pool, progress, recorder).run()
+    except KeyboardInterrupt:
+        raise Interrupted(replace(_report(plan, state, began), complete=False)) from None
+    return _report(plan, state, began)
 
 
 def decide(claims: Sequence[Claim], jobs: int | None) -> dict[Claim, list[CheckResult]]:
     """Each check's results, for a caller that makes no report."""
+    state = RunState(claims)
     with Pool(jobs) as helpers:
-        engine = Engine(claims, helpers)
-        engine.run()
-    return {c: [r for r in found if isinstance(r, CheckResult)] for c, found in engine.outcomes}
+        Engine(state, helpers).run()
+    return {c: [r for r in found if isinstance(r, CheckResult)] for c, found in state.outcomes}
+
+
+@contextmanager
+def _recorder(plan: Plan, state: RunState, storage: Storage) -> Iterator[Recorder]:
+    if not (storage.save or storage.checkpoint):
+        yield Recorder()
+        return
+    claims = [each.claim for each in state.claims]
+    if storage.save:
+        require_savable(storage.save, data_files(plan.claims))
+    with database_in(storage.checkpoint, resume=storage.resume) as database:
+        checkpoint = Checkpoint(database, state, saving=bool(storage.save))
+        resumed = checkpoint.begin(fingerprint(plan, claims) if storage.checkpoint else {})
+        if storage.resume and not resumed:
+            plan.notes.append("there was no interrupted run to resume, so this one began afresh")
+        try:
+            yield checkpoint
+        except KeyboardInterrupt:
+            checkpoint.keep_tallies()
+            if storage.save:
+                save_replicates(storage.save, claims, checkpoint)
+            raise
+        if storage.save:
+            save_replicates(storage.save, claims, checkpoint)
 
 
 def _helpers(
@@ -62,17 +108,17 @@ def _helpers(
     return Cluster(cluster, claims)
 
 
-def _report(plan: Plan, engine: Engine, began: float) -> Report:
+def _report(plan: Plan, state: RunState, began: float) -> Report:
     checks: list[CheckResult] = []
     figures: dict[str, list[Figure]] = defaultdict(list)
-    for claim, outcome in engine.outcomes:
+    for claim, outcome in state.outcomes:
         for found in outcome:
             if isinstance(found, Figure):
                 figures[claim.label.scenario].append(found)
             else:
                 checks.append(found)
-    chosen = set(engine.claims)
-    about_subject = [found[0] for claim, found in engine.outcomes if plan.uses_offered(claim)]
+    chosen = {each.claim for each in state.claims}
+    about_subject = [found[0] for claim, found in state.outcomes if plan.uses_offered(claim)]
     statuses = {
         found.status
         for found in about_subject
@@ -89,7 +135,7 @@ def _report(plan: Plan, engine: Engine, began: float) -> Report:
         environment={**environment(), **_differing(seeds)},
         notes=tuple(dict.fromkeys(plan.notes)),
         deselected=tuple(claim.label.id for claim in plan.checks if claim not in chosen),
-        complete=len(engine.outcomes) == len(chosen),
+        complete=len(state.outcomes) == len(chosen),
         beside_the_point=statuses == {Status.SKIP},
         seconds=time.perf_counter() - began,
     )

@@ -1,17 +1,20 @@
 """The one thing that a worker runs: draw some of a cell's replicates, and tally them."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fitgate.core.design import Design
-from fitgate.simulation.checks.batch import Batch
+from fitgate.simulation.checks.batch import Batch, Needs, needs_of
 from fitgate.simulation.checks.check import Observer
 from fitgate.simulation.checks.tally import Stop, Tally
 from fitgate.simulation.scenario.cell import Cell
 from fitgate.simulation.scenario.looks import look_after
+from fitgate_base.arrays import Floats
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError
+from fitgate_base.expressions.expression import names_in
+from fitgate_base.expressions.syntax import Node
 from fitgate_reports.results.records import Status
 
 _PIECES = 64
@@ -19,10 +22,26 @@ _PIECES = 64
 
 
 @dataclass(frozen=True)
+class Chunk:
+    replicates: range
+    found: Mapping[int, Tally | Stop]
+    """By the observer's position. One that has met a Stop is in no later chunk."""
+    columns: Mapping[str, Floats]
+    """The values that are to be saved."""
+
+    @property
+    def hung(self) -> bool:
+        return any(isinstance(found, Stop) and found.hung for found in self.found.values())
+
+
+@dataclass(frozen=True)
 class Done:
-    tallies: list[list[Tally | Stop]]
-    """For each observer, one for each chunk, up to its first Stop."""
+    chunks: list[Chunk]
     seconds: float
+
+    @property
+    def hung(self) -> bool:
+        return self.chunks[-1].hung
 
 
 @dataclass(frozen=True)
@@ -31,20 +50,39 @@ class Task:
     observers: Sequence[Observer]
     start: int
     stop: int
+    saved: Mapping[str, Node]
 
     def run(self) -> Done:
         began = time.perf_counter()
-        tallies: list[list[Tally | Stop]] = [[] for _ in self.observers]
-        drawn = _Drawn(self.cell, [model for o in self.observers for model in o.needs])
+        live, done = dict(enumerate(self.observers)), []
+        drawn = _Drawn(self.cell)
         for start, stop in chunks(self.cell, self.start, self.stop):
-            live = [i for i, t in enumerate(tallies) if not (t and isinstance(t[-1], Stop))]
-            if not live:
+            done.append(chunk := self._observe(drawn, range(start, stop), live))
+            live = {i: live[i] for i, found in chunk.found.items() if not isinstance(found, Stop)}
+            if chunk.hung or not live:
                 break
-            batch = drawn.batch(start, stop, [self.observers[index] for index in live])
-            for index in live:
-                found = batch if isinstance(batch, Stop) else self.observers[index].observe(batch)
-                tallies[index].append(found)
-        return Done(tallies, time.perf_counter() - began)
+        return Done(done, time.perf_counter() - began)
+
+    def _observe(self, drawn: "_Drawn", replicates: range, live: Mapping[int, Observer]) -> Chunk:
+        needs = [observer.needs for observer in live.values()]
+        saved = self._worth_saving({model for each in needs for model in each})
+        needs += [needs_of(names_in(node)) for node in saved.values()]
+        batch = drawn.batch(replicates.start, replicates.stop, needs)
+        if isinstance(batch, Stop):
+            return Chunk(replicates, dict.fromkeys(live, batch), {})
+        found = {}
+        for index, observer in live.items():
+            found[index] = tally = observer.observe(batch)
+            if isinstance(tally, Stop) and tally.hung:
+                return Chunk(replicates, {index: tally}, {})
+        return Chunk(replicates, found, {name: batch.column(node) for name, node in saved.items()})
+
+    def _worth_saving(self, in_use: set[str]) -> dict[str, Node]:
+        """A user's subject may be slow, so it is not called for the sake of the file alone."""
+        free = in_use | {name for name, m in self.cell.models.items() if m.subject.vectorised}
+        return {
+            k: node for k, node in self.saved.items() if free >= needs_of(names_in(node)).keys()
+        }
 
 
 def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -65,27 +103,26 @@ def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
 class _Drawn:
     """The block and the designs that the latest chunk came from."""
 
-    def __init__(self, cell: Cell, models: Sequence[str]) -> None:
+    def __init__(self, cell: Cell) -> None:
         self._cell = cell
-        self._models = {name: cell.models[name] for name in models}
         self._span = self._piece = range(0)
         self._block: Block
-        self._designs: dict[str, Design]
+        self._designs: dict[str, Design] = {}
 
-    def batch(self, start: int, stop: int, observers: Sequence[Observer]) -> Batch | Stop:
+    def batch(self, start: int, stop: int, wanted: Sequence[Needs]) -> Batch | Stop:
+        needs: dict[str, frozenset[str]] = {}
+        for each in wanted:
+            needs |= {model: needs.get(model, names) | names for model, names in each.items()}
         try:
-            self._move_to(start)
+            self._move_to(start, needs)
         except InputError as error:
             message = f"no data could be drawn after {start:,} replicates: {error}"
             return Stop(Status.FAIL, message, {"replicates": start})
-        needs: dict[str, frozenset[str]] = {}
-        for observer in observers:
-            needs |= {m: needs.get(m, names) | names for m, names in observer.needs.items()}
         first = self._piece.start
         return Batch(
             self._take(start, stop),
-            {name: d.take(start - first, stop - first) for name, d in self._designs.items()},
-            {name: model.subject for name, model in self._models.items()},
+            {name: self._designs[name].take(start - first, stop - first) for name in needs},
+            {name: self._cell.models[name].subject for name in needs},
             self._cell.constants,
             needs,
             start,
@@ -93,14 +130,15 @@ class _Drawn:
             self._cell.truth,
         )
 
-    def _move_to(self, replicate: int) -> None:
+    def _move_to(self, replicate: int, models: Iterable[str]) -> None:
+        """Later chunks of a task need no model that an earlier one did not."""
         generator = self._cell.generator
         if replicate not in self._span:
             self._block, self._span = generator.block(replicate), generator.span(replicate)
         if replicate not in self._piece:
             self._piece = self._cell.piece(replicate)
             block = self._take(self._piece.start, self._piece.stop)
-            self._designs = {name: model.design(block) for name, model in self._models.items()}
+            self._designs = {name: self._cell.models[name].design(block) for name in models}
 
     def _take(self, start: int, stop: int) -> Block:
         return self._block.take(start - self._span.start, stop - self._span.start)
