@@ -39,6 +39,6 @@ class Report(Run):
         return f"<Report {self.verdict}: {tally(self)}>"
 
     def _repr_html_(self) -> str:
-        from fitgate_reports.formats.page import render_for_notebook
+        from fitgate_reports.formats.html.page import render_for_notebook
 
         return render_for_notebook(self)

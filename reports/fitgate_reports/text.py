@@ -1,7 +1,7 @@
 """Numbers, cells and users' text, spelled the same way in every format."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 _USUAL_DIGITS = 4
@@ -66,14 +66,47 @@ def estimate(value: float, interval: tuple[float, float] | None) -> str:
     if interval is None or interval[0] == interval[1]:
         return number(value, 6)
     figures, error = (value, *interval), (interval[1] - interval[0]) / 2
-    if 1e-7 <= error < 1e6 and abs(value) < 1e12:
-        # Two digits of the error, and the same decimals throughout.
-        decimals = max(1 - math.floor(math.log10(error)), 0)
-        texts = [f"{each:z.{decimals}f}" for each in figures]
+    if _suits_decimals(value, error):
+        texts = [_to_two_digits_of(error, each) for each in figures]
     else:
         digits = min(digits_to_separate(*figures), digits_to_separate(*interval) + 1)
         texts = [number(each, digits) for each in figures]
     return "{} [{}, {}]".format(*texts)
+
+
+def with_error(value: float, error: float | None) -> str:
+    """A value and its standard error: "0.9471 (0.0020)"."""
+    if error is None:
+        return number(value)
+    if _suits_decimals(value, error):
+        return f"{_to_two_digits_of(error, value)} ({_to_two_digits_of(error, error)})"
+    return f"{number(value)} ({number(error, 2)})"
+
+
+def _suits_decimals(value: float, error: float) -> bool:
+    return 1e-7 <= error < 1e6 and abs(value) < 1e12
+
+
+def _to_two_digits_of(error: float, value: float) -> str:
+    return f"{value:z.{max(1 - math.floor(math.log10(error)), 0)}f}"
+
+
+def percent(level: float) -> str:
+    """A confidence level, never rounded up to certainty.
+
+    >>> percent(0.95), percent(1 - 1e-6 / 14), percent(1 - 1e-30)
+    ('95%', '99.9999929%', 'over 99.9999999999%')
+    """
+    if not 1 - level > 1e-12:
+        return "over 99.9999999999%"
+    return _to_two_digits_of(min(100 * (1 - level), 1), 100 * level).rstrip("0").rstrip(".") + "%"
+
+
+def levels(given: Iterable[float | None]) -> str:
+    """The level that some intervals share, or the range of their levels. Empty if none has one."""
+    known = [level for level in given if level is not None]
+    ends = (min(known), max(known)) if known else ()
+    return " to ".join(dict.fromkeys(map(percent, ends)))
 
 
 def allowed_range(allowed: tuple[float, float]) -> str:

@@ -146,6 +146,38 @@ def red():
     return replace(green(), checks=green().checks + problems)
 
 
+def study():
+    """Two models on a sweep: performance, a derived figure, a rate of failures, and a grid."""
+    figures, checks = [], []
+    for n in (20, 50, 200):
+        for model, bias in (("ols", 0.0), ("robust", 2 / n)):
+            se = 1 / math.sqrt(n)
+            measures = {"bias": bias, "empirical_se": se, "model_se": se * 0.9, "rmse": se + bias}
+            measures |= {"coverage": 0.95 - bias, "rejection": 1 - 3 * se}
+            figures += [
+                Figure({"n": n}, f"{model}.{name}", value, None, 4000, 0.003, performance="x")
+                for name, value in measures.items()
+            ]
+        figures += [
+            Figure({"n": n}, "robust.r2", 0.5, (0.49, 0.51), 4000, level=0.999999, derived=True),
+            Figure({"n": n}, "ols.r2", 0.6, (0.59, 0.61), 4000, level=0.999999),
+            Figure({"n": n}, "robust.failed", 0.02, (0.01, 0.03), 4000, 0.002, 0.999999),
+        ]
+        for growth in (0, 1):
+            value = 0.95 - growth * (0.1 + 1 / n)
+            estimate = {"value": value, "interval": (value - 0.01, value + 0.01), "level": 0.99}
+            checks.append(
+                check(
+                    f"study/expect covers.x[n={n}, growth={growth}]",
+                    "fail" if growth else "pass",
+                    cell={"n": n, "growth": growth},
+                    allowed=(0.93, 0.97),
+                    **estimate,
+                )
+            )
+    return report(*checks, tables=(Table("study", tuple(figures)),))
+
+
 def large(count=1000, failing_every=7):
     rng = np.random.default_rng(2)
     x, y = (tuple(rng.normal(size=300).tolist()) for _ in range(2))
@@ -154,7 +186,12 @@ def large(count=1000, failing_every=7):
     good = green().checks[1]
     return report(
         *(
-            replace(good if n % failing_every else bad, id=f"grid/slope[n={n}]", cell={"n": n})
+            replace(
+                good if n % failing_every else bad,
+                id=f"grid/slope[n={n}]",
+                cell={"n": n},
+                scenario="grid",
+            )
             for n in range(count)
         )
     )

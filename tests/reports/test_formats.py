@@ -1,6 +1,7 @@
 import json
 import math
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -73,6 +74,17 @@ def test_junit_outcomes_and_counts(tmp_path):
 )
 def test_junit_is_not_green_for_a_run_that_was_cut_short_or_judged_nothing(tmp_path, run):
     assert saved_cases(run, tmp_path)[0].errors == 1
+
+
+def test_junit_has_only_the_attributes_that_jenkins_allows(tmp_path):
+    """As listed in junit-10.xsd, of Jenkins's xUnit plugin."""
+    counts = {"name", "time", "tests", "failures", "errors"}
+    allowed = {"testsuites": counts, "testsuite": counts | {"skipped"}, "system-out": set()}
+    allowed |= {tag: {"type", "message"} for tag in ("failure", "error", "skipped")}
+    allowed["testcase"] = {"name", "time", "classname"}
+    red().write(tmp_path)
+    for element in ElementTree.parse(tmp_path / "junit.xml").iter():
+        assert element.attrib.keys() <= allowed[element.tag]
 
 
 def test_junit_of_a_run_that_only_shows_has_a_case(tmp_path):

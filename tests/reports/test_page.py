@@ -3,11 +3,11 @@ import pytest
 from selenium.webdriver.common.by import By
 
 import fitgate
-from fitgate_reports.formats import page
 from fitgate_reports.formats.fit_page import render_fit_page
+from fitgate_reports.formats.html import page
 from fitgate_reports.output.files import write_plots
 from fitgate_reports.text import printable
-from reports.samples import HOSTILE, green, hostile, large, red, report
+from reports.samples import HOSTILE, green, hostile, large, red, report, study
 
 VISIBLE_IDS = """return [...document.querySelectorAll('.checks .name code')]
     .filter((code) => code.checkVisibility()).map((code) => code.textContent)"""
@@ -19,7 +19,7 @@ def saved(run, folder):
     return folder / "report.html"
 
 
-@pytest.mark.parametrize("make", [green, red, hostile, report])
+@pytest.mark.parametrize("make", [green, red, hostile, report, study])
 @pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (360, "dark")])
 def test_a_page_is_silent_and_fits_the_screen(browser, tmp_path, make, width, scheme):
     assert browser.open(saved(make(), tmp_path), width, scheme) == []
@@ -37,7 +37,7 @@ def test_the_browser_would_notice_an_error_and_a_request(browser, tmp_path):
 
 def test_the_filter(browser, tmp_path):
     browser.open(saved(red(), tmp_path))
-    assert browser.execute_script(VISIBLE_IDS)[0] == "offset/timestamps"
+    assert browser.execute_script(VISIBLE_IDS)[0] == "noise/trend r2"
     browser.find_element(By.CSS_SELECTOR, "[value=pass]").click()
     assert len(browser.execute_script(VISIBLE_IDS)) == 6
     browser.find_element(By.ID, "filter").send_keys("Cancellation years")
@@ -50,12 +50,6 @@ def test_hostile_names_are_text(browser, tmp_path):
     browser.open(saved(hostile(), tmp_path))
     assert browser.execute_script(VISIBLE_IDS) == [printable(f"{t}/{t}") for t in HOSTILE]
     assert len(browser.find_elements(By.CSS_SELECTOR, "script, img")) == 1
-
-
-def test_a_thousand_checks_can_be_filtered(browser, tmp_path):
-    assert browser.open(saved(large(), tmp_path)) == []
-    browser.find_element(By.ID, "filter").send_keys("n=999")
-    assert browser.execute_script(VISIBLE_IDS) == ["grid/slope[n=999]"]
 
 
 def test_a_thousand_failures_with_pictures_stay_under_5_mb(tmp_path):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from fitgate_base.errors import InputError
 from fitgate_reports.charts.axes import linear, swept
-from fitgate_reports.charts.draw import curves, draw
+from fitgate_reports.charts.curves import curves
+from fitgate_reports.charts.draw import draw
 from fitgate_reports.charts.gauge import gauge
 from fitgate_reports.formats.fit_page import render_fit_page
 from fitgate_reports.output.files import write_plots
@@ -62,7 +63,7 @@ def test_swept_values_that_would_bunch_up_are_spaced_evenly():
     assert swept("n", [10, 20, 40])[1] == [10, 20, 40]
     axis, places = swept("offset", [0.0, 1e3, 1e6, 1e9])
     assert places == [0, 1, 2, 3]
-    assert [text for _, text in axis.ticks] == ["0", "1000", "1e6", "1e9"]
+    assert [text for _, text in axis.ticks] == ["0", "1e3", "1e6", "1e9"]
 
 
 def test_what_cannot_be_drawn_is_named():

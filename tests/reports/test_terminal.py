@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fitgate_reports.formats.console import spell_missing_symbols
 from fitgate_reports.formats.terminal import print_report, render
 from fitgate_reports.formats.wording import describe
 from fitgate_reports.text import estimate
@@ -32,6 +33,37 @@ def test_replay_command_survives_a_shell(folder):
     *_, path = shlex.split(describe(failure(), Path(folder)).partition("again: ")[2])
     assert Path(path) == Path(folder, "counterexamples", "offset-timestamps.json")
     assert not path.startswith("-")
+
+
+@pytest.mark.parametrize(
+    ("folder", "written"),
+    [
+        ("C:/out", "C:/out/{}"),
+        ("it's R&D", '"it\'s R&D/{}"'),
+        ("a,b", '"a,b/{}"'),
+        ("%TEMP%", '""^%"TEMP"^%"/{}"'),
+    ],
+)
+def test_replay_command_is_quoted_for_windows(monkeypatch, folder, written):
+    monkeypatch.setattr(sys, "platform", "win32")
+    command = describe(failure(), Path(folder)).partition("again: fitgate replay ")[2]
+    assert command == written.format("counterexamples/offset-timestamps.json")
+
+
+def test_a_cp437_console_keeps_the_symbols_that_it_has_and_gets_spellings_of_the_rest(project):
+    arguments = ("check", "fitgate", "--level", "n − 1 × R² …")
+    done = project.python(
+        "-m", "fitgate", *arguments, env={"PYTHONIOENCODING": "cp437"}, errors="surrogateescape"
+    )
+    assert "n - 1 x R² ..." in done.stderr.encode(errors="surrogateescape").decode("cp437")
+
+
+def test_warnings_and_accept_entries_follow_the_failure():
+    run = report(failure(warnings=("overflow",)), suggested_accept=("- {check: offset/}",))
+    text = render(run, None)
+    assert text.index("Wrong, but it warned: overflow") < text.index(
+        "accept:\n  - {check: offset/}"
+    )
 
 
 def test_green_is_one_line():
@@ -101,6 +133,7 @@ def test_colour_only_on_a_terminal_that_wants_it(monkeypatch, stream, no_color, 
 def test_hostile_names_reach_an_ascii_stream_as_text(monkeypatch):
     raw = io.BytesIO()
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(raw, encoding="ascii", newline="\n"))
+    spell_missing_symbols(sys.stdout)
     print_report(hostile(), Path("résultats"))
     text = raw.getvalue().decode("ascii")
     assert text.replace("\n", "").isprintable()

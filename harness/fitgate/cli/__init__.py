@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from fitgate_base.errors import InputError
+from fitgate_reports.formats.console import spell_missing_symbols
 from fitgate_reports.formats.names import DEFAULT_FOLDER
 from fitgate_reports.output.lock import locked
 from fitgate_reports.output.stale import remove_reports
@@ -14,7 +15,7 @@ from fitgate_reports.text import printable
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        spell_missing_symbols(stream)  # type: ignore[arg-type]
     try:
         _remove_last_verdict(sys.argv[1:])
         from fitgate.cli.app import app

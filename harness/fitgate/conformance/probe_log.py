@@ -73,4 +73,7 @@ class ProbeLog:
         if self.ladder is None or len(digits) < 2:
             return ()
         steps = tuple(map(spelled, digits))
-        return (Series(self.ladder.axis, "right digits", steps, tuple(digits.values())),)
+        failed = {self.steps[evaluation] for evaluation in self.failures}
+        wrong = tuple(at for at, step in enumerate(digits) if step in failed)
+        right = tuple(digits.values())
+        return (Series(self.ladder.axis, "right digits", steps, right, wrong=wrong),)

@@ -54,14 +54,13 @@ def linear(label: str, values: Iterable[float]) -> Axis:
         ticks = _round_values(low, high)
         places = [_within_margins(float((tick - low) / (high - low))) for tick in ticks]
         origin = Decimal(0)
-        crowded = max(len(_spell(tick)) for tick in ticks) > _LONGEST_TICK
+        crowded = max(map(len, _spell(ticks))) > _LONGEST_TICK
         if crowded and abs(ticks[0]) > 100 * (ticks[-1] - ticks[0]):
             # Timestamps differ only in their last digits, so count from a round one.
             origin = min(ticks, key=lambda tick: len(tick.normalize().as_tuple().digits))
-            label = f"{shorten(label, 16)} {'−' if origin > 0 else '+'} {_spell(abs(origin))}"
-        return Axis(
-            label, scale, list(zip(places, (_spell(tick - origin) for tick in ticks), strict=True))
-        )
+            label = f"{shorten(label, 16)} {'−' if origin > 0 else '+'} {_spell([abs(origin)])[0]}"
+        texts = _spell([tick - origin for tick in ticks])
+        return Axis(label, scale, list(zip(places, texts, strict=True)))
 
 
 def swept(label: str, values: Sequence[Any]) -> tuple[Axis, list[float]]:
@@ -74,7 +73,10 @@ def swept(label: str, values: Sequence[Any]) -> tuple[Axis, list[float]]:
         return linear(label, numbers), numbers
     places = [float(index) for index in range(len(values))]
     scale = Scale(-0.25, len(values) - 0.75)
-    texts = [number(value) if isinstance(value, float) else setting(value) for value in values]
+    if len(numbers) == len(values):
+        texts = _spell([Decimal(number(value)) for value in numbers])
+    else:
+        texts = [setting(value) for value in values]
     room = max(_CHARACTERS_ACROSS // max(len(texts), 1), _LONGEST_TICK + 1)
     longest = min(max(map(len, texts), default=1), room)
     every = math.ceil(len(texts) * longest / _CHARACTERS_ACROSS) or 1
@@ -105,7 +107,10 @@ def _round_values(low: Decimal, high: Decimal) -> list[Decimal]:
     return [step * count for count in range(first, last + 1)]
 
 
-def _spell(tick: Decimal) -> str:
-    tick = tick.normalize()
-    plain, scientific = f"{tick:f}", f"{tick:e}".replace("e+", "e")
-    return plain if len(plain) <= max(6, len(scientific)) else scientific
+def _spell(ticks: list[Decimal]) -> list[str]:
+    """All in plain decimals, or all with exponents."""
+    ticks = [tick.normalize() for tick in ticks]
+    plain = [f"{tick:f}" for tick in ticks]
+    scientific = [f"{tick:e}".replace("e+", "e") if tick else "0" for tick in ticks]
+    longest_plain = max([6, *map(len, scientific)])
+    return plain if all(len(text) <= longest_plain for text in plain) else scientific

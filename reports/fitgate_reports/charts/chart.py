@@ -11,6 +11,10 @@ from fitgate_reports.results.evidence import Range
 
 _Point = tuple[float, float]
 _FAR = 1e12
+_CHARACTER_WIDTH = 6
+_LINE_HEIGHT = 12
+LINE_STYLES = 5
+"""How many pairs of a colour and a dash pattern the style sheet has."""
 
 
 @dataclass
@@ -25,6 +29,9 @@ class Chart:
     title: str = ""
     marks: list[tuple[str, str]] = field(default_factory=list)
     legend: list[tuple[str, str]] = field(default_factory=list)
+    labels: list[tuple[float, float, str]] = field(default_factory=list)
+    """Text beside the marks, with its place in SVG units."""
+    caption: str = ""
     undrawn: int = 0
     """How many points were not finite."""
 
@@ -58,6 +65,23 @@ class Chart:
                 steps += [f"M{ends[0]}L{ends[1]}", *(f"M{end}m-3 0h6" for end in caps)]
         self._add(f"whisker {style}", steps)
 
+    def label(self, xs: Iterable[float], ys: Iterable[float], texts: Iterable[str]) -> None:
+        """Write each text above its point, unless it would run into one already written."""
+        for point, text in zip(self._place(xs, ys), texts, strict=False):
+            if point:
+                reach = len(text) * _CHARACTER_WIDTH / 2
+                x = max(reach, min(point[0] * self.WIDTH, self.WIDTH - reach))
+                y = (1 - _inside(point[1])) * self.HEIGHT - 7
+                if not any(_collide((x, y, text), other) for other in self.labels):
+                    self.labels.append((round(x, 1), round(y, 1), text))
+
+    def bound(self, y: float, text: str) -> None:
+        """A dashed line across the frame."""
+        if math.isfinite(y):
+            place = _inside(self.y.scale(y))
+            self._add("line limit", [f"M{self._at((0, place))}L{self._at((1, place))}"])
+            self.legend += {("line limit", text)} - set(self.legend)
+
     def bars(self, edges: Sequence[float], heights: Sequence[float]) -> None:
         steps = []
         for bounds, height in zip(itertools.pairwise(edges), heights, strict=False):
@@ -83,6 +107,11 @@ class Chart:
 
     def _at(self, point: _Point) -> str:
         return f"{point[0] * self.WIDTH:.1f} {(1 - point[1]) * self.HEIGHT:.1f}"
+
+
+def _collide(one: tuple[float, float, str], other: tuple[float, float, str]) -> bool:
+    reach = (len(one[2]) + len(other[2]) + 1) * _CHARACTER_WIDTH / 2
+    return abs(one[0] - other[0]) < reach and abs(one[1] - other[1]) < _LINE_HEIGHT
 
 
 def _inside(place: float) -> float:

@@ -1,26 +1,30 @@
-"""The chart for each kind of evidence, and for a table over a swept key."""
+"""The chart for each kind of evidence."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from fitgate_reports.charts.axes import Scale, is_number, linear, swept
-from fitgate_reports.charts.chart import Chart
+from fitgate_reports.charts.axes import Scale, linear, swept
+from fitgate_reports.charts.chart import LINE_STYLES, Chart
 from fitgate_reports.results.evidence import Evidence, Histogram, Range, Scatter, Series
-from fitgate_reports.results.records import Figure, Table
-from fitgate_reports.text import cell_label, setting
+from fitgate_reports.results.records import CheckResult
+from fitgate_reports.text import levels, number
 
-_LINE_STYLES = 5
-_MOST_CHARTS_PER_TABLE = 24
-_MOST_CATEGORIES = 6
+FEWEST_POINTS = 3
+"""Two numbers are read as easily as they are seen."""
+
 _CROWD = 60
+_VISIBLE_GAP = 0.01
 
 
-def draw(evidence: Evidence) -> Chart:
+def pictures(result: CheckResult) -> list[Chart]:
+    """The charts that say more than the result's numbers do."""
+    return [draw(each, result.level) for each in result.evidence if _is_worth_drawing(each)]
+
+
+def draw(evidence: Evidence, level: float | None = None) -> Chart:
     match evidence:
         case Series():
-            return _series(evidence)
+            return _series(evidence, level)
         case Histogram():
             return _histogram(evidence)
         case Scatter():
@@ -44,34 +48,63 @@ def scatter(data: Scatter, title: str = "", extremes: int = 0) -> Chart:
         chart.dots(data.x[usual:], data.y[usual:], "extreme")
         chart.legend.append(("dot extreme", "the most extreme of all rows"))
     for index, line in enumerate(data.lines):
-        chart.line(line.x, line.y, f"s{index % _LINE_STYLES}", line.label)
+        chart.line(line.x, line.y, f"s{index % LINE_STYLES}", line.label)
     return chart
 
 
-def curves(table: Table) -> list[Chart]:
-    """A chart per expression, along the key that was swept furthest."""
-    along = _best_key(table)
-    if along is None:
-        return []
-    lines: defaultdict[str, defaultdict[str, list[Figure]]] = defaultdict(lambda: defaultdict(list))
-    for figure in table.figures:
-        if along in figure.cell:
-            others = {key: value for key, value in figure.cell.items() if key != along}
-            lines[figure.expression][cell_label(others)].append(figure)
-    batches = [
-        (expression, batch) for expression, named in lines.items() for batch in _batches(named)
-    ]
-    return [_curves(along, *each) for each in batches[:_MOST_CHARTS_PER_TABLE]]
+def differ(intervals: Sequence[Range]) -> bool:
+    """Whether some two of them do not overlap."""
+    known = [each for each in intervals if not any(map(math.isnan, each))]
+    return bool(known) and max(low for low, _ in known) > min(high for _, high in known)
 
 
-def _series(series: Series) -> Chart:
+def label_values(
+    chart: Chart, xs: Sequence[float], ys: Sequence[float], intervals: Sequence[Range]
+) -> None:
+    """Write each value above the top of its interval."""
+    tops = [high if math.isfinite(high) else y for y, (_, high) in zip(ys, intervals, strict=False)]
+    span = chart.y.scale.high - chart.y.scale.low
+    size = max((abs(y) for y in ys if math.isfinite(y)), default=0)
+    # Enough digits to tell apart the values that the axis tells apart.
+    extra = math.log10(size / span) if 0 < span < size < span * 1e12 else 0
+    chart.label(xs, tops, (number(y, 3 + int(extra)) for y in ys))
+
+
+def _is_worth_drawing(evidence: Evidence) -> bool:
+    match evidence:
+        case Series():
+            return len(evidence.x) >= FEWEST_POINTS and differ(_intervals(evidence))
+        case Histogram():
+            return sum(map(bool, evidence.counts)) >= FEWEST_POINTS
+        case Scatter():
+            points = set(zip(evidence.x, evidence.y, strict=False))
+            return len(points) > 1 and not _lines_coincide(evidence)
+
+
+def _lines_coincide(data: Scatter) -> bool:
+    """The picture would show the subject's line on the right one, as if nothing were wrong."""
+    scale = Scale.around(data.y)
+    heights = zip(*(line.y for line in data.lines), strict=False)
+    gaps = (abs(scale(y) - scale(ys[0])) for ys in heights for y in ys[1:])
+    return len(data.lines) > 1 and all(gap < _VISIBLE_GAP for gap in gaps)
+
+
+def _intervals(series: Series) -> Sequence[Range]:
+    return series.intervals or [(y, y) for y in series.y]
+
+
+def _series(series: Series, level: float | None) -> Chart:
     x_axis, places = swept(series.x_label, series.x)
     heights = [*series.y, *series.threshold, *(end for each in series.intervals for end in each)]
     chart = Chart(x_axis, linear(series.y_label, heights))
     if series.threshold:
         chart.line(places, series.threshold, "limit", "needed")
     chart.line(places, series.y, "s0")
-    _estimates(chart, places, series.y, series.intervals, "s0")
+    chart.whiskers(places, series.intervals, "s0")
+    chart.dots(places, series.y, "s0")
+    label_values(chart, places, series.y, _intervals(series))
+    if series.intervals and level:
+        chart.caption = f"bars: {levels([level])} intervals"
     return chart
 
 
@@ -80,51 +113,3 @@ def _histogram(histogram: Histogram) -> Chart:
     chart = Chart(linear(histogram.label, histogram.edges), counts)
     chart.bars(histogram.edges, histogram.counts)
     return chart
-
-
-def _best_key(table: Table) -> str | None:
-    """Numbers before names, then the most values. Many names make a table, not a picture."""
-    ranks = {}
-    for key in table.swept_keys:
-        values = _values(key, table.figures)
-        numeric = all(map(is_number, values.values()))
-        if len(values) > 1 and (numeric or len(values) <= _MOST_CATEGORIES):
-            ranks[key] = (numeric, len(values))
-    return max(ranks, key=ranks.__getitem__, default=None)
-
-
-def _values(key: str, figures: Sequence[Figure]) -> dict[str, Any]:
-    return {setting(each.cell[key]): each.cell[key] for each in figures if key in each.cell}
-
-
-def _batches(lines: dict[str, list[Figure]]) -> Iterator[dict[str, list[Figure]]]:
-    named = list(lines.items())
-    for start in range(0, len(named), _LINE_STYLES):
-        yield dict(named[start : start + _LINE_STYLES])
-
-
-def _curves(along: str, expression: str, lines: dict[str, list[Figure]]) -> Chart:
-    figures = [figure for line in lines.values() for figure in line]
-    values = list(_values(along, figures).values())
-    if numeric := all(map(is_number, values)):
-        values.sort()
-    x_axis, places = swept(along, values)
-    place_of = dict(zip(map(setting, values), places, strict=True))
-    heights = [y for figure in figures for y in (figure.value, *(figure.interval or ()))]
-    chart = Chart(x_axis, linear(expression, heights))
-    for index, (label, line) in enumerate(lines.items()):
-        line.sort(key=lambda figure: place_of[setting(figure.cell[along])])
-        xs = [place_of[setting(figure.cell[along])] for figure in line]
-        ys = [figure.value for figure in line]
-        if numeric or label:
-            chart.line(xs, ys, f"s{index}", label)
-        intervals = [figure.interval or (math.nan, math.nan) for figure in line]
-        _estimates(chart, xs, ys, intervals, f"s{index}")
-    return chart
-
-
-def _estimates(
-    chart: Chart, xs: Sequence[float], ys: Sequence[float], intervals: Sequence[Range], style: str
-) -> None:
-    chart.whiskers(xs, intervals, style)
-    chart.dots(xs, ys, style)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitgate_base.arrays import Floats, Ints
 from fitgate_reports.charts.draw import scatter
-from fitgate_reports.formats.templating import fill, whole_page
+from fitgate_reports.formats.html.templating import fill, whole_page
 from fitgate_reports.results.evidence import Line, Scatter
 from fitgate_reports.text import printable_lines
 

@@ -12,6 +12,8 @@ from fitgate_reports.text import figure_id, key_columns, printable
 
 _BEFORE_KEYS = ["id", "scenario", "kind", "expression"]
 _AFTER_KEYS = ["status", "value", "low", "high", "replicates", "known", "cause", "message"]
+_LAST = ["mcse", "level", "derived", "performance", "because", "warnings"]
+"""A swept key with one of these names keeps it, and the column here becomes `result.NAME`."""
 
 
 def to_frame(report: Run) -> pd.DataFrame:
@@ -22,14 +24,16 @@ def to_frame(report: Run) -> pd.DataFrame:
     ]
     keys = list(dict.fromkeys(key for _, cell in pairs for key in cell))
     names = key_columns(keys, _BEFORE_KEYS + _AFTER_KEYS)
-    rows = [row | {names[key]: value for key, value in cell.items()} for row, cell in pairs]
-    columns = [*_BEFORE_KEYS, *names.values(), *_AFTER_KEYS]
+    columns = {name: [row.get(name) for row, _ in pairs] for name in _BEFORE_KEYS}
+    columns |= {name: [cell.get(key) for _, cell in pairs] for key, name in names.items()}
+    for name in _AFTER_KEYS + _LAST:
+        columns[f"result.{name}" if name in columns else name] = [row.get(name) for row, _ in pairs]
     return pd.DataFrame(
-        {printable(name): [_held(row.get(name)) for row in rows] for name in columns}
+        {printable(name): list(map(_encodable, values)) for name, values in columns.items()}
     )
 
 
-def _held(value: object) -> object:
+def _encodable(value: object) -> object:
     """Text columns are UTF-8, which cannot hold a lone surrogate."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
@@ -47,6 +51,9 @@ def _check_row(check: CheckResult) -> dict[str, Any]:
         "known": check.known,
         "cause": check.cause,
         "message": check.message,
+        "derived": bool(check.derived),
+        "because": check.because,
+        "warnings": "; ".join(check.warnings) or None,
     }
 
 
@@ -57,10 +64,13 @@ def _figure_row(title: str, figure: Figure) -> dict[str, Any]:
         "kind": "show",
         "expression": figure.expression,
         "known": False,
+        "derived": figure.derived,
+        "performance": figure.performance,
     }
 
 
 def _numbers(source: CheckResult | Figure) -> dict[str, Any]:
     low, high = source.interval or (math.nan, math.nan)
-    value = math.nan if source.value is None else source.value
-    return {"value": value, "low": low, "high": high, "replicates": source.replicates}
+    optional = {"value": source.value, "mcse": source.mcse, "level": source.level}
+    numbers = {name: math.nan if value is None else value for name, value in optional.items()}
+    return numbers | {"low": low, "high": high, "replicates": source.replicates}

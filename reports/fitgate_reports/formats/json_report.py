@@ -28,6 +28,7 @@ def render(report: Run, folder: Path) -> str:
             "environment": report.environment,
             "counts": report.counts,
             "suites": report.suites,
+            "scenarios": [asdict(scenario) for scenario in report.scenarios],
             "subjects": [asdict(subject) for subject in report.subjects],
             "notes": report.notes,
             "checks": [_check(check) for check in report.checks],

@@ -35,6 +35,8 @@ def render(report: Run, folder: Path) -> str:
         element.extend(members)
         _count(element)
     _count(root)
+    # The schema of Jenkins's xUnit plugin allows this count on each suite, but not on the root.
+    del root.attrib["skipped"]
     indent(root)
     parts = (tostring(part, encoding="unicode") for part in (Comment(f" {SIGNATURE} "), root))
     return "\n".join(['<?xml version="1.0" encoding="utf-8"?>', *parts, ""])

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from fitgate_reports.formats.grid import Grid, lay_out
+from fitgate_reports.formats.grid import Grid, grids
 from fitgate_reports.formats.names import SIGNATURE
 from fitgate_reports.formats.wording import (
     VERDICTS,
@@ -34,7 +34,7 @@ def render(report: Run, folder: Path | None) -> str:
         blocks.append(_fenced(suggestion))
     if lines := remarks(report):
         blocks.append(_fenced("\n".join(f"{label}  {line}" for label, line in lines)))
-    blocks += [_table(lay_out(table)) for table in report.tables if table.figures]
+    blocks += [_table(grid) for table in report.tables for grid in grids(table)]
     return "\n\n".join(_within_limit([_heading(report), *blocks])) + "\n"
 
 
@@ -66,6 +66,8 @@ def _table(grid: Grid) -> str:
     lines += map(row, grid.rows[:_MOST_ROWS])
     if rest := grid.rows[_MOST_ROWS:]:
         lines += ["", f"… and {counted(len(rest), 'more row')}, in report.html."]
+    for note in grid.notes:
+        lines += ["", note.replace("*", r"\*")]
     return "\n".join(lines)
 
 

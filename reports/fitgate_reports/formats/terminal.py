@@ -1,10 +1,12 @@
 """The report as plain text: short when green, each finding in full when red."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
-from fitgate_reports.formats.grid import Grid, lay_out
+from fitgate_reports.formats.grid import grids
+from fitgate_reports.formats.text_table import text_table
 from fitgate_reports.formats.wording import (
     VERDICTS,
     accept_suggestion,
@@ -25,26 +27,23 @@ _STYLES = {
     r"(?m)^ {6}cause: \S+": "bold",
     r"(?m)(?<=^ {6}again: ).*": "cyan",
 }
-_ASCII_SPELLINGS = str.maketrans(
-    {"…": "...", "−": "-", "–": "-", "×": "x", "²": "^2", "±": "+/-", "≤": "<=", "≥": ">="}
-)
 
 
 def print_report(report: Run, folder: Path | None) -> None:
     """Print to stdout. `folder` is where the report was written, if it was."""
-    text = _encodable(render(report, folder), getattr(sys.stdout, "encoding", None) or "utf-8")
+    text = render(report, folder, shutil.get_terminal_size().columns)
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         _print_in_colour(text)
     else:
         print(text, flush=True)
 
 
-def render(report: Run, folder: Path | None) -> str:
+def render(report: Run, folder: Path | None, width: int = 80) -> str:
     # The verdict comes last, where the eye lands in a terminal or a CI log.
     ending = [_verdict(report)]
     if folder is not None:
         ending.append(printable(f"report: {folder / 'report.html'}"))
-    tables = [_table(lay_out(table)) for table in report.tables if table.figures]
+    tables = [text_table(grid, width) for table in report.tables for grid in grids(table)]
     failures = [*_findings(report, folder), accept_suggestion(report)]
     return _paragraphs(*tables, _remarks(report), *failures, "\n".join(ending))
 
@@ -75,19 +74,6 @@ def _findings(report: Run, folder: Path | None) -> list[str]:
 
 def _remarks(report: Run) -> str:
     return "\n".join(f"{label}  {line}" for label, line in remarks(report))
-
-
-def _table(grid: Grid) -> str:
-    rows = [[printable(text) for text in row] for row in (grid.header, *grid.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join([f"SHOW  {printable(grid.title)}", *lines])
-
-
-def _encodable(text: str, encoding: str) -> str:
-    if not encoding.lower().startswith("utf"):
-        text = text.translate(_ASCII_SPELLINGS)
-    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _print_in_colour(plain: str) -> None:

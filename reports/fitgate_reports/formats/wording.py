@@ -15,9 +15,11 @@ from fitgate_reports.results.findings import (
 from fitgate_reports.results.records import CheckResult, Comparison, Move, Status
 from fitgate_reports.results.run import Run
 from fitgate_reports.text import (
+    allowed_range,
     counted,
     digits_to_separate,
     number,
+    percent,
     printable,
     printable_lines,
     shorten,
@@ -45,14 +47,17 @@ _MOST_DETAIL_LINES = 40
 _LONGEST_LINE = 1000
 
 
-def tally(report: Run) -> str:
+def counts(checks: Sequence[CheckResult]) -> str:
     """Such as "2 failed, 11 passed"."""
-    seen = Counter(map(standing, report.checks))
-    parts = [f"{seen[key]:,} {words}" for key, words in STANDINGS.items() if seen[key]]
-    if not parts:
-        parts.append("no checks")
-        if report.tables:
-            parts.append(f"{counted(len(report.tables), 'table')} shown")
+    seen = Counter(map(standing, checks))
+    return ", ".join(f"{seen[key]:,} {words}" for key, words in STANDINGS.items() if seen[key])
+
+
+def tally(report: Run) -> str:
+    """The counts, and whatever was left out of them."""
+    parts = [counts(report.checks) or "no checks"]
+    if report.tables and not report.checks:
+        parts.append(f"{counted(len(report.tables), 'table')} shown")
     if report.deselected:
         parts.append(f"{len(report.deselected):,} deselected")
     if not report.complete:
@@ -103,11 +108,33 @@ def diagnosis(result: CheckResult) -> list[str]:
     if result.because:
         lines.append(f"accepted because: {result.because}")
     if result.warnings:
-        opening = "Wrong, but it warned" if result.status == Status.FAIL else "It warned"
-        lines.append(f"{opening}: {_some(result.warnings, '; ')}")
+        lines.append(warned(result))
     if result.derived:
         lines.append(f"derived from what the subject returned: {', '.join(result.derived)}")
     return lines
+
+
+def warned(result: CheckResult) -> str:
+    opening = "Wrong, but it warned" if result.status == Status.FAIL else "It warned"
+    return f"{opening}: {_some(result.warnings, '; ')}"
+
+
+def about_estimate(result: CheckResult) -> list[str]:
+    """Short phrases that say what a figure was held to, and how sure it is."""
+    phrases = [f"allowed: {allowed_range(result.allowed)}"] if result.allowed else []
+    if level := _level(result):
+        phrases.append(level)
+    if result.mcse:
+        phrases.append(f"Monte Carlo SE {number(result.mcse, 2)}")
+    if result.replicates > 1:
+        phrases.append(counted(result.replicates, "replicate"))
+    return phrases
+
+
+def _level(result: CheckResult) -> str:
+    if result.level is None or result.interval is None or result.interval[0] == result.interval[1]:
+        return ""
+    return f"{percent(result.level)} interval"
 
 
 def data_line(result: CheckResult) -> list[str]:
@@ -163,13 +190,22 @@ def accept_suggestion(report: Run) -> str:
     """The YAML that would make the failures known ones, ready to paste into a scenario."""
     if not report.suggested_accept:
         return ""
-    entries = (line for entry in report.suggested_accept for line in printable_lines(entry))
     heading = "To tolerate these failures, add this to a scenario and give your reasons:"
-    return "\n".join([heading, "accept:", *(f"  {line}" for line in entries)])
+    return "\n".join([heading, *accept_lines(report)])
+
+
+def accept_lines(report: Run) -> list[str]:
+    lines = (line for entry in report.suggested_accept for line in printable_lines(entry))
+    return ["accept:", *(f"  {line}" for line in lines)]
 
 
 def _briefly(result: CheckResult) -> str:
-    return f"{_fitted(result.id)}   {_fitted(result.message)}"
+    return f"{_fitted(result.id)}   {_fitted(_message(result))}"
+
+
+def _message(result: CheckResult) -> str:
+    level = _level(result)
+    return f"{result.message} ({level})" if level else result.message
 
 
 def _fitted(line: str) -> str:
@@ -186,7 +222,7 @@ def _compared(comparison: Comparison) -> str:
 
 def _known(finding: Finding) -> str:
     first = finding.first
-    line = f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else first.message}"
+    line = f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else _message(first)}"
     return f"{line}   because: {first.because}" if first.because else line
 
 

@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from fitgate_base.errors import InputError
-from fitgate_reports.formats import json_report, junit, markdown, names, page
+from fitgate_reports.formats import json_report, junit, markdown, names
+from fitgate_reports.formats.html import page
 from fitgate_reports.output.counterexamples import clear_counterexamples, write_counterexamples
 from fitgate_reports.output.files import check_writable, set_aside, write_atomically
 from fitgate_reports.output.lock import locked

@@ -1,9 +1,9 @@
 """Where a failure's data is saved, and the command that runs it again."""
 
 import hashlib
-import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 FOLDER = "counterexamples"
@@ -26,7 +26,12 @@ def replay_command(check_id: str, folder: Path) -> str:
     path = (folder / relative_path(check_id)).as_posix()
     if path.startswith("-"):
         path = f"./{path}"
-    quoted = shlex.quote(path)
-    if os.name == "nt" and quoted != path:
-        quoted = f'"{path}"'  # cmd.exe knows no single quotes.
-    return f"fitgate replay {quoted}"
+    return f"fitgate replay {_quoted(path)}"
+
+
+def _quoted(path: str) -> str:
+    if sys.platform != "win32":
+        return shlex.quote(path)
+    # Only double quotes suit both cmd.exe and PowerShell, and no Windows path can hold one.
+    # cmd.exe expands %NAME% even inside them, so a percent sign goes outside, escaped.
+    return path if re.fullmatch(r"[\w./:-]+", path) else '"' + path.replace("%", '"^%"') + '"'

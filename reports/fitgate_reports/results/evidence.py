@@ -17,6 +17,8 @@ class Series:
     intervals: tuple[Range, ...] = ()
     threshold: tuple[float, ...] = ()
     """What y had to reach at each x, if anything."""
+    wrong: tuple[int, ...] = ()
+    """The positions in x at which the subject was wrong."""
 
 
 @dataclass(frozen=True)

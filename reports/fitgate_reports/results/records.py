@@ -127,6 +127,16 @@ class Table:
 
 
 @dataclass(frozen=True)
+class ScenarioSummary:
+    """What a reader needs to know of a scenario without opening its file."""
+
+    name: str
+    description: str = ""
+    design: str = ""
+    """Its data, models and sweep, in a sentence."""
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What a baseline remembers of one check."""
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fitgate_reports.results.records import Changes, CheckResult, Status, Table
+from fitgate_reports.results.records import Changes, CheckResult, ScenarioSummary, Status, Table
 from fitgate_reports.results.subjects import SubjectName
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "empty": 2, "inconclusive": 3, "incomplete": 130}
@@ -31,6 +31,7 @@ class Run:
     changes: Changes | None = None
     """Set by `Baseline.apply`."""
     subjects: tuple[SubjectName, ...] = ()
+    scenarios: tuple[ScenarioSummary, ...] = ()
     suggested_accept: tuple[str, ...] = ()
     """YAML for the `accept` entries that would tolerate the failures, one list item each."""
 

@@ -19,6 +19,7 @@ from fitgate.simulation.runner.saving import require_savable, save_replicates
 from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.runner.state import Recorder, RunState
 from fitgate.simulation.scenario.options import Options
+from fitgate.simulation.scenario.summary import summarise
 from fitgate_base.errors import InputError
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Figure, Status, Table
@@ -132,6 +133,7 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
         seed=plan.studies[0].seed,
         title=names[0] if len(names) == 1 else f"{len(names)} scenarios",
         suites=names,
+        scenarios=tuple(map(summarise, plan.studies)),
         environment={**environment(), **_differing(seeds)},
         notes=tuple(dict.fromkeys(plan.notes)),
         deselected=tuple(claim.label.id for claim in plan.checks if claim not in chosen),

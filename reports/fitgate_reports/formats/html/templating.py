@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fitgate_reports import text
 from fitgate_reports.formats.names import SIGNATURE
+from fitgate_reports.results.findings import standing
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -49,6 +50,7 @@ def _environment() -> "Environment":
         finalize=_printable,
     )
     environment.globals.update(text=text, SIGNATURE=SIGNATURE)
+    environment.filters["standing"] = standing
     return environment
 
 
