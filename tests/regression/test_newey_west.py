@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from typer.testing import CliRunner
 
 import fitgate
-from fitgate.cli import app
+from fitgate.cli.app import app
 
 
 def test_every_way_in_matches_statsmodels_on_the_complete_rows(tmp_path):

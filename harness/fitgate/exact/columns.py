@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fitgate.exact.rounding import Integers, integers
+from fitgate.exact.twofold import Twofold
 from fitgate_base.arrays import Floats, Ints
 
 MANTISSA_BITS = 53
@@ -21,7 +22,6 @@ _MOST_ROWS = 1 << (MANTISSA_BITS - 2 * LIMB_BITS)
 _CHUNK_NUMBERS = 50_000
 _LEAST_ROWS = 256
 _BAND_NUMBERS = 2_000_000
-_VELTKAMP = float((1 << 27) + 1)
 
 
 def ones(n: int) -> Floats:
@@ -46,10 +46,11 @@ class Columns:
             sizes[sizes == 0] = np.inf
             least = np.minimum(least, sizes.min(axis=1))
         self.finite = bool(np.isfinite(largest).all())
-        self._tops = np.frexp(largest)[1][:, None]
+        self.tops = np.frexp(largest)[1][:, None]
+        """(count, 1): each column is below 2 to this power."""
         units = np.frexp(np.minimum(least, largest))[1] - MANTISSA_BITS
         self.units: list[int] = units.tolist()
-        self.widths: list[int] = (self._tops[:, 0] - units).tolist()
+        self.widths: list[int] = (self.tops[:, 0] - units).tolist()
         self._last_integers: tuple[slice, Integers] | None = None
 
     def chunks(self, numbers_per_row: int = 0) -> Iterator[slice]:
@@ -75,9 +76,9 @@ class Columns:
                 whole = self.integers(rows)
                 total += (whole * weights.integers(rows) if weights else whole) @ whole.T
                 continue
-            scaled = self._scaled(rows)
+            scaled = self.scaled(rows)
             right = _limbs(scaled)
-            left = _product_limbs(scaled, weights._scaled(rows)) if weights else right
+            left = _product_limbs(scaled, weights.scaled(rows)) if weights else right
             total += _multiply(left, right, widths[:, None] + (widths + weight_width))
         return total
 
@@ -90,7 +91,7 @@ class Columns:
                 products = self.integers(rows)[first] * self.integers(rows)[second]
                 total += products @ products.T
                 continue
-            scaled = self._scaled(rows)
+            scaled = self.scaled(rows)
             limbs = _product_limbs(scaled[first], scaled[second])
             total += _multiply(limbs, limbs, widths[:, None] + widths)
         return total
@@ -105,9 +106,9 @@ class Columns:
         floats = np.empty((self.count, len(range(self.n)[rows])))
         return np.concatenate([part[:, rows] for part in self._parts], out=floats)
 
-    def _scaled(self, rows: slice) -> Floats:
+    def scaled(self, rows: slice) -> Floats:
         """The columns, brought inside (−1, 1) by powers of two."""
-        return np.ldexp(self._floats(rows), -self._tops)
+        return np.ldexp(self._floats(rows), -self.tops)
 
 
 def _limbs(scaled: Floats) -> Floats:
@@ -124,18 +125,12 @@ def _limbs(scaled: Floats) -> Floats:
 
 def _product_limbs(a: Floats, b: Floats) -> Floats:
     """The limbs of a·b, from Dekker's split into the rounded product and its error."""
-    (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
+    (a_high, a_low), (b_high, b_low) = Twofold.halves(a), Twofold.halves(b)
     product = a * b
     error = ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
     shorter, longer = sorted((_limbs(product), _limbs(error)), key=len)
     longer[: len(shorter)] += shorter
     return longer
-
-
-def _halves(values: Floats) -> tuple[Floats, Floats]:
-    spread = values * _VELTKAMP
-    high = spread - (spread - values)
-    return high, values - high
 
 
 def _multiply(left: Floats, right: Floats, widths: Integers) -> Integers:

@@ -13,7 +13,15 @@ from fitgate.exact.conventions import Conventions
 from fitgate.exact.metrics import ErrorSums, error_sums
 from fitgate.exact.residual_tests import ResidualTests
 from fitgate.exact.robust import Sandwich
-from fitgate.exact.rounding import exact, quotient, root, root_digits, root_of_ratio, rounded
+from fitgate.exact.rounding import (
+    exact,
+    nearest,
+    quotient,
+    root,
+    root_digits,
+    root_of_ratio,
+    rounded,
+)
 from fitgate.exact.system import System
 from fitgate_base.arrays import Floats
 
@@ -23,8 +31,8 @@ _MOST_REPEATED_ROWS = 200_000
 class Solved(System):
     """A system, with the costly results that hold under every convention."""
 
-    def __init__(self, design: Design) -> None:
-        super().__init__(design)
+    def __init__(self, design: Design, shortcuts: bool) -> None:
+        super().__init__(design, shortcuts)
         self._sandwiches: dict[tuple[bool, bool], Sandwich] = {}
 
     def sandwich(self, frequencies: bool, every_row: bool) -> Sandwich:
@@ -50,7 +58,7 @@ class Solved(System):
         if self.total_weight > _MOST_REPEATED_ROWS:
             return self
         rows = np.repeat(np.arange(self.design.n), self.design.weights[0].astype(np.intp))
-        return Solved(replace(self.design.rows(rows), weights=None))
+        return Solved(replace(self.design.rows(rows), weights=None), self.shortcuts)
 
     @cached_property
     def tests(self) -> ResidualTests:
@@ -125,11 +133,11 @@ class Fit:
         return root(quotient(self._system.sse, self.df_resid()))
 
     def r2(self) -> float:
-        total = self._system.sum_of_squares(-1, self._centred)
+        total = self._system.total_squares(self._centred)
         return rounded(quotient(total - self._system.sse, total))
 
     def adj_r2(self) -> float:
-        total = self._system.sum_of_squares(-1, self._centred) * self.df_resid()
+        total = self._system.total_squares(self._centred) * self.df_resid()
         return rounded(quotient(total - self._system.sse * (self.nobs() - self._centred), total))
 
     @property
@@ -139,7 +147,7 @@ class Fit:
     def vif(self) -> list[float]:
         system, intercept = self._system, self._design.intercept
         return [
-            rounded(system.sum_of_squares(column, intercept) * inverse) if column else math.nan
+            rounded(system.column_squares(column, intercept) * inverse) if column else math.nan
             for column, inverse in enumerate(system.inverse_diagonal, system.terms.start)
         ]
 
@@ -190,9 +198,11 @@ class Fit:
         return [root(variance) for _, variance in self._estimates]
 
     def t(self) -> list[float] | float:
-        if self._estimates is None:
-            return math.nan
-        return [_t_statistic(coef, variance) for coef, variance in self._estimates]
+        return math.nan if self._estimates is None else self._t
+
+    @cached_property
+    def _t(self) -> list[float]:
+        return [_t_statistic(coef, variance) for coef, variance in self._estimates or ()]
 
     def p(self) -> Floats | float:
         if self._estimates is None:
@@ -208,12 +218,20 @@ class Fit:
     def _interval_end(self, side: int) -> list[float] | float:
         if self._estimates is None:
             return math.nan
-        reach = side * Fraction(tails.critical_t(self._df_tests))
-        ends = []
-        for coef, variance in self._estimates:
-            digits, exponent = root_digits(variance.numerator, variance.denominator)
-            ends.append(rounded(coef + reach * exact(digits, 1, exponent)))
-        return ends
+        return [
+            nearest(
+                coef.numerator * margin.denominator + side * margin.numerator * coef.denominator,
+                coef.denominator * margin.denominator,
+            )
+            for coef, margin in zip(self._system.coef, self._margins, strict=True)
+        ]
+
+    @cached_property
+    def _margins(self) -> list[Fraction]:
+        """Half the width of each interval."""
+        above, below = tails.critical_t(self._df_tests).as_integer_ratio()
+        roots = (root_digits(v.numerator, v.denominator) for _, v in self._estimates or ())
+        return [exact(digits * above, below, exponent) for digits, exponent in roots]
 
     @cached_property
     def _f_and_root(self) -> tuple[float, float]:
@@ -223,7 +241,7 @@ class Fit:
         if self._robust:
             explained = self._sandwich.wald
         else:
-            explained = system.sum_of_squares(-1, self._design.intercept) - system.sse
+            explained = system.total_squares(self._design.intercept) - system.sse
         if explained and not scale:
             return math.inf, math.inf
         f = None if explained is None else quotient(explained, slopes * scale)

@@ -21,11 +21,16 @@ class ExactLeastSquares:
 
     Coefficients, sums of squares, R² and predictions are those of the data as stored, rounded
     once. The rest have 13 digits or more. Work past `beyond_limit` raises InputError.
+
+    With `shortcuts`, a fit of many columns is first tried in floats with a bound on its error.
+    Where that proves 13 digits it stands, and then a last digit may differ from the exact one.
     """
 
-    def __init__(self, design: Design, conventions: Conventions = _AS_IN_R) -> None:
+    def __init__(
+        self, design: Design, conventions: Conventions = _AS_IN_R, *, shortcuts: bool = True
+    ) -> None:
         self.design = design
-        self._systems = [Solved(design.replicate(index)) for index in range(design.size)]
+        self._systems = [Solved(design.replicate(index), shortcuts) for index in range(design.size)]
         self._workload = Workload(design, self._systems)
         self._adopt(conventions)
 
@@ -50,7 +55,7 @@ class ExactLeastSquares:
     def rank(self) -> Ints:
         """Of the terms, over the rows that have weight. 0 for data that is not finite."""
         self._afford("coef")
-        ranks = [len(system.solver.independent) if system.finite else 0 for system in self._systems]
+        ranks = [system.rank if system.finite else 0 for system in self._systems]
         return np.array(ranks, dtype=np.intp)
 
     def value(self, name: str) -> Floats:

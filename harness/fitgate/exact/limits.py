@@ -12,13 +12,13 @@ import numpy as np
 from fitgate.core.design import Cov, Design
 from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.columns import LIMB_BITS, WIDEST_FOR_LIMBS
-from fitgate.exact.solvers import FIRST_PRECISION, PRIME
+from fitgate.exact.solvers import FIRST_PRECISION
 from fitgate.exact.system import KEPT_BITS, MOST_BITS_HELD, System
 
 MOST_SECONDS = 10
 """For one quantity of one data set, on one core of an ordinary machine."""
 
-_PRIME_BITS = PRIME.bit_length()
+_PRIME_BITS = 241
 _KARATSUBA_BITS = 2100
 
 

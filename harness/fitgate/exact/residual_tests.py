@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from fitgate.exact.columns import Columns, ones
+from fitgate.exact.auxiliary import OUTCOME_BITS, Auxiliary
 from fitgate.exact.rounding import Integers, bit_lengths, integers, leading, nearest, rounded
-from fitgate.exact.solvers import quadratic_form, solver_for
 from fitgate.exact.system import KEPT_BITS, System
 from fitgate.exact.tails import chi_square_tail
 from fitgate_base.arrays import Flags, Ints
 
-_WORKING_BITS = 90
+_WORKING_BITS = OUTCOME_BITS
 
 
 class ResidualTests:
@@ -25,6 +24,7 @@ class ResidualTests:
         self._kept: Flags | slice = slice(None) if weights is None else weights[0] > 0
         self._n = system.used
 
+    @cached_property
     def _squares(self) -> Integers:
         system = self._system
         return integers(system.integer_weights * system.residuals.values**2)[self._kept]
@@ -35,7 +35,7 @@ class ResidualTests:
         if self._system.weights is None:
             return residuals
         # So many places that unequal roots differ in at least _WORKING_BITS of them.
-        squares = self._squares()
+        squares = self._squares
         places = max(bit_lengths(squares)) // 2 + _WORKING_BITS
         roots = integers([math.isqrt(square << 2 * places) for square in squares])
         return np.where(residuals < 0, -roots, roots)
@@ -63,34 +63,21 @@ class ResidualTests:
 
     def breusch_pagan_p(self) -> float:
         predictors = np.arange(self._system.columns.count - 1)
-        return self._auxiliary_p(np.zeros_like(predictors), predictors)
+        return self._koenker_p(np.zeros_like(predictors), predictors)
 
     def white_p(self) -> float:
-        return self._auxiliary_p(*np.triu_indices(self._system.columns.count - 1))
+        return self._koenker_p(*np.triu_indices(self._system.columns.count - 1))
 
     @cached_property
-    def _auxiliary_columns(self) -> Columns | None:
-        """A constant, the predictors, and the centred squares as the sum of two columns."""
-        deviations = self._deviations(self._squares())
+    def _auxiliary(self) -> Auxiliary | None:
+        deviations = self._deviations(self._squares)
         if deviations is None:
             return None
-        high, low = deviations >> _WORKING_BITS // 2, deviations % (1 << _WORKING_BITS // 2)
-        halves = np.ldexp(high.astype(np.float64), _WORKING_BITS // 2), low.astype(np.float64)
-        return Columns(ones(self._n), self._system.design.X[0][self._kept], *halves)
+        return Auxiliary(self._system.design.X[0][self._kept], deviations, self._system.shortcuts)
 
-    def _auxiliary_p(self, first: Ints, second: Ints) -> float:
+    def _koenker_p(self, first: Ints, second: Ints) -> float:
         """From n·R² of the squares on the products of columns first[j] and second[j]."""
-        columns = self._auxiliary_columns
-        if columns is None:
+        if self._auxiliary is None:
             return math.nan
-        halves = [columns.count - 2, columns.count - 1]
-        gram = columns.gram_of_products(np.append(first, [0, 0]), np.append(second, halves))
-        solver = solver_for(gram[:-2, :-2])
-        rank = len(solver.independent)
-        if not 1 < rank < self._n:
-            return math.nan
-        joined, _ = columns.common_unit([0] * halves[0] + [1, 1], [0] * columns.count)
-        crossed = gram[:, -2:] @ joined[-2:]
-        explained, below = quadratic_form(solver, crossed[:-2])
-        total = crossed[-2:] @ joined[-2:]
-        return chi_square_tail(nearest(self._n * explained, below * total), rank - 1)
+        rank, r2 = self._auxiliary.rank_and_r2(first, second)
+        return chi_square_tail(rounded(self._n * r2), rank - 1) if 1 < rank < self._n else math.nan

@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.core.design import Cov
 from fitgate.exact.columns import MANTISSA_BITS, WIDEST_FOR_LIMBS, Columns
 from fitgate.exact.rounding import Integers, bit_lengths, exact, integers, trim
-from fitgate.exact.solvers import INVERSE_BITS, quadratic_form, solver_for
+from fitgate.exact.solvers import INVERSE_BITS, Solver, matrix_product
 from fitgate.exact.system import System
 from fitgate_base.errors import InputError
 
@@ -35,7 +35,7 @@ class Sandwich:
         if system.design.cov == Cov.CLUSTER:
             scores = _cluster_scores(system)
             unit = exact(1, system.solution.denominator, system.columns.units[-1])
-            return _symmetric_product(scores), unit**2
+            return matrix_product(scores.T, scores), unit**2
         if system.design.cov == Cov.HAC:
             return _newey_west_meat(system, self._every_row)
         # One observation has its row's whole weight, or a weight of 1 if the weights are counts.
@@ -63,8 +63,8 @@ class Sandwich:
         noise = sum(map(Fraction, meat.diagonal(), sizes), Fraction()) / (1 << 2 * _DOUBT_BITS)
         inverse, denominator = system.solver.inverse
         variances = []
-        for j, row in enumerate(inverse):
-            variance = Fraction(row @ meat @ row, denominator**2)
+        for j, product in enumerate((matrix_product(inverse, meat) * inverse).sum(axis=1)):
+            variance = Fraction(product, denominator**2)
             if variance * sizes[j] < noise:
                 row, below = system.solver.solve(np.eye(system.k, dtype=object)[j])
                 variance = Fraction(row @ meat @ row, below**2)
@@ -87,10 +87,12 @@ class Sandwich:
             gram = gram * total - sums[:, None] * gram[0]
             meat = meat * total - sums[:, None] * meat[0]
             meat = meat * total - meat[:, :1] * sums
-        solver = solver_for(meat[1:-1, 1:-1])
+        solver = Solver(meat[1:-1, 1:-1])
         if len(solver.independent) < len(meat) - 2:
             return None
-        return exact(*quadratic_form(solver, gram[1:-1, -1]), 2 * system.columns.units[-1]) / unit
+        return (
+            solver.quadratic_form(gram[1:-1, -1]) * exact(1, 1, 2 * system.columns.units[-1]) / unit
+        )
 
 
 def _cluster_scores(system: System) -> Integers:
@@ -122,15 +124,9 @@ def _newey_west_meat(system: System, every_row: bool) -> tuple[Integers, Fractio
     n, width = len(scores), min(lags + 1, len(scores))
     ends = np.arange(1, n + width)
     windows = totals[np.minimum(ends, n)] - totals[np.maximum(ends - width, 0)]
-    return _symmetric_product(windows), system.residuals.unit**2 * exact(1, lags + 1, 2 * shift)
-
-
-def _symmetric_product(scores: Integers) -> Integers:
-    """scoresᵀ·scores. The entries are long, so it pays to work out only half."""
-    product = np.zeros((scores.shape[1], scores.shape[1]), dtype=object)
-    for j, column in enumerate(scores.T):
-        product[j, j:] = product[j:, j] = column @ scores[:, j:]
-    return product
+    return matrix_product(windows.T, windows), system.residuals.unit**2 * exact(
+        1, lags + 1, 2 * shift
+    )
 
 
 def _inflations(system: System, own: Integers, below: int) -> Integers | None:
@@ -143,7 +139,7 @@ def _inflations(system: System, own: Integers, below: int) -> Integers | None:
     inflations = []
     for rows in system.columns.chunks():
         X, weights = system.columns.integers(rows)[system.terms].T, own[rows]
-        slacks = denominator - weights * ((X @ inverse) * X).sum(axis=1)
+        slacks = denominator - weights * (matrix_product(X, inverse) * X).sum(axis=1)
         for x, weight, slack in zip(X, weights, slacks, strict=True):
             whole = denominator
             if slack << _DOUBT_BITS < whole:

@@ -1,24 +1,27 @@
-"""Linear algebra on Gram matrices of integers.
+"""Linear algebra on Gram matrices of integers, by FLINT.
 
 A column that depends on earlier ones is left out: it is zero in solutions and in the inverse.
+FLINT is imported on use, since that takes longer than a small scenario takes to run.
 """
 
-import math
+from collections.abc import Callable
+from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitgate.exact.rounding import Integers, bit_lengths, integers
+from fitgate.exact.rounding import Integers, bit_lengths, exact, integers
 
 INVERSE_BITS = 128
 """Entry (i, j) of an inverse is off by less than 2^−INVERSE_BITS / √(Aᵢᵢ·Aⱼⱼ)."""
 
+FIRST_PRECISION = 192
+_WORD_PRIME = 2**61 - 1
 # The first prime after the digits of π, so that it has nothing to do with any data. A pivot that
 # is not zero passes for zero only if this divides it: a chance of about 1e-72.
-PRIME = 3141592653589793238462643383279502884197169399375105820974944592307816739
-_MOST_BITS_TO_ELIMINATE = 1200
-FIRST_PRECISION = 208
+_LONG_PRIME = 3141592653589793238462643383279502884197169399375105820974944592307816739
+_FEWEST_COLUMNS_FOR_FLINT = 10
 
 
 class Ratios(NamedTuple):
@@ -26,156 +29,112 @@ class Ratios(NamedTuple):
     denominator: int
 
 
-class Solver(Protocol):
-    @property
-    def independent(self) -> list[int]:
+class Solver:
+    def __init__(self, gram: Integers) -> None:
+        self._gram = gram
+        self.independent = _independent_columns(self._matrix)
         """The columns that are not combinations of earlier ones."""
+        if len(self.independent) < len(gram):
+            self._gram = gram[np.ix_(self.independent, self.independent)]
+            del self._matrix
+        self._size = len(gram)
 
-    @property
-    def inverse(self) -> Ratios:
-        """Right to INVERSE_BITS."""
+    @cached_property
+    def _matrix(self) -> Any:
+        return _to_flint(self._gram)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # FLINT's matrices cannot be pickled.
+        return {name: value for name, value in vars(self).items() if name != "_matrix"}
 
     def solve(self, vector: Integers) -> Ratios:
         """Exactly."""
-
-
-def solver_for(gram: Integers) -> Solver:
-    small = len(gram) <= 2 or sum(bit_lengths(gram.diagonal())) <= _MOST_BITS_TO_ELIMINATE
-    return Elimination(gram) if small else Lifting(gram)
-
-
-def quadratic_form(solver: Solver, vector: Integers) -> tuple[int, int]:
-    """vᵀ·A⁻¹·v, to far more digits than a float has, as numerator and denominator."""
-    inverse, denominator = solver.inverse
-    return int(vector @ inverse @ vector), denominator
-
-
-class Elimination:
-    """Bareiss's fraction-free elimination. Quickest on few columns, but its cost grows as k⁵."""
-
-    def __init__(self, gram: Integers) -> None:
-        table, determinant = gram, 1
-        self.independent: list[int] = []
-        for j in range(len(gram)):
-            row = table[j]
-            if pivot := row[j]:
-                table = (table * pivot - row[:, None] * row) // determinant
-                table[j] = table[:, j] = row
-                table[j, j], determinant = -determinant, pivot
-                self.independent.append(j)
-        self.inverse = Ratios(_only(-table, self.independent), determinant)
-
-    def solve(self, vector: Integers) -> Ratios:
-        return Ratios(self.inverse.numerators @ vector, self.inverse.denominator)
-
-
-class Lifting:
-    """Dixon's method: solve modulo a prime, lift to its powers, and recover the fractions."""
-
-    def __init__(self, gram: Integers) -> None:
-        self._gram = gram
-
-    @property
-    def independent(self) -> list[int]:
-        return self._modular[0]
-
-    @cached_property
-    def _modular(self) -> tuple[list[int], Integers]:
-        table, independent = _Symmetric(self._gram % PRIME), []
-        for j in range(len(self._gram)):
-            row = table.row(j) % PRIME
-            if row[j]:
-                reciprocal = pow(row[j], -1, PRIME)
-                unit = row * reciprocal % PRIME
-                table.sweep(j, table.outer(row, unit), unit, reciprocal)
-                independent.append(j)
-        return independent, _only(-table.whole() % PRIME, independent)
-
-    def solve(self, vector: Integers) -> Ratios:
-        # Hadamard's inequality bounds the determinant, and Cramer's rule then the numerators.
-        most_denominator = math.prod(self._gram.diagonal()[self.independent])
-        most_numerator = most_denominator * (int(np.abs(vector).sum()) + 1)
-        enough = 2 * most_denominator * most_numerator
-        solution, rest, modulus = np.zeros(len(vector), dtype=object), vector, 1
-        while modulus <= enough:
-            digits = self._modular[1] @ (rest % PRIME) % PRIME
-            rest = (rest - self._gram @ digits) // PRIME
-            solution += digits * modulus
-            modulus *= PRIME
-        return _fractions(solution, modulus, most_numerator)
+        found, denominator = self._matrix.solve(
+            _to_flint(vector[self.independent, None])
+        ).numer_denom()
+        numerators = np.zeros(self._size, dtype=object)
+        numerators[self.independent] = _from_flint(found)[:, 0]
+        return Ratios(numerators, int(denominator))
 
     @cached_property
     def inverse(self) -> Ratios:
-        kept = np.ix_(self.independent, self.independent)
-        halves = integers([bits // 2 for bits in bit_lengths(self._gram[kept].diagonal())])
-        scales = halves[:, None] + halves
+        """Right to INVERSE_BITS."""
+        count, places = len(self.independent), INVERSE_BITS + 2
+        balls = self._with_enough_precision(
+            lambda matrix: matrix.inv(nonstop=True).entries(),
+            lambda ball: ball.rad() < 2.0**-places,
+        )
+        found = integers([_in_units(ball, -places) for ball in balls]).reshape(count, count)
+        most = 2 * max(self._scales, default=0)
+        numerators = np.zeros((self._size, self._size), dtype=object)
+        shifts = most - self._scales[:, None] - self._scales
+        numerators[np.ix_(self.independent, self.independent)] = found << shifts
+        return Ratios(numerators, 1 << (places + most))
+
+    def quadratic_form(self, vector: Integers) -> Fraction:
+        """vᵀ·A⁻¹·v, to far more digits than a float has."""
+        from flint import arb, arb_mat
+
+        scaled = zip(vector[self.independent], self._scales, strict=True)
+        column = arb_mat([[arb((value, -scale))] for value, scale in scaled])
+        (ball,) = self._with_enough_precision(
+            lambda matrix: (column.transpose() * matrix.solve(column, nonstop=True)).entries(),
+            lambda ball: ball.rel_accuracy_bits() > INVERSE_BITS,
+        )
+        mantissa, exponent = ball.mid().man_exp()
+        return exact(int(mantissa), 1, int(exponent))
+
+    @cached_property
+    def _scales(self) -> Integers:
+        """Dividing each row and column by 2 to this power brings the diagonal near 1."""
+        return integers([bits // 2 for bits in bit_lengths(self._gram.diagonal())])
+
+    def _with_enough_precision(
+        self, work: Callable[[Any], list[Any]], accurate: Callable[[Any], bool]
+    ) -> list[Any]:
+        """`work` on the scaled matrix in ball arithmetic, until each ball is `accurate`."""
+        from flint import arb, arb_mat, ctx
+
+        scaling = arb_mat(len(self._scales), len(self._scales))
+        for j, scale in enumerate(self._scales):
+            scaling[j, j] = arb((1, -scale))
         precision = FIRST_PRECISION
-        while (found := _invert((self._gram[kept] << precision) >> scales, precision)) is None:
+        while True:
+            with ctx.workprec(precision):
+                balls = work(scaling * arb_mat(self._matrix) * scaling)
+            if all(ball.is_finite() and accurate(ball) for ball in balls):
+                return balls
             precision *= 2
-        most = 2 * max(halves, default=0)
-        numerators = np.zeros(self._gram.shape, dtype=object)
-        numerators[kept] = found << (most - scales)
-        return Ratios(numerators, 1 << (precision + most))
 
 
-class _Symmetric:
-    """One triangle of a symmetric matrix. Sweeping every column turns it into minus its inverse."""
-
-    def __init__(self, matrix: Integers) -> None:
-        self._rows, self._columns = upper = np.triu_indices(len(matrix))
-        self._entries = matrix[upper]
-        self._places = np.empty(matrix.shape, dtype=np.intp)
-        self._places[upper] = self._places.T[upper] = np.arange(len(self._entries))
-
-    def row(self, j: int) -> Integers:
-        return integers(self._entries[self._places[j]])
-
-    def whole(self) -> Integers:
-        return self._entries[self._places]
-
-    def outer(self, a: Integers, b: Integers) -> Integers:
-        return a[self._rows] * b[self._columns]
-
-    def sweep(self, j: int, update: Integers, unit_row: Integers, reciprocal: int) -> None:
-        self._entries -= update
-        self._entries[self._places[j]] = unit_row
-        self._entries[self._places[j, j]] = -reciprocal
+def matrix_product(left: Integers, right: Integers) -> Integers:
+    """On few columns, converting the entries for FLINT would cost more than it saves."""
+    if min(*left.shape, *right.shape) < _FEWEST_COLUMNS_FOR_FLINT:
+        return integers(left @ right)
+    return _from_flint(_to_flint(left) * _to_flint(right))
 
 
-def _invert(matrix: Integers, precision: int) -> Integers | None:
-    """Invert in fixed point, given a diagonal near 1. None if that takes more precision."""
-    table = _Symmetric(matrix)
-    for j in range(len(matrix)):
-        row = table.row(j)
-        if row[j] <= 0:
-            return None
-        unit = (row << precision) // row[j]
-        table.sweep(j, table.outer(row, unit) >> precision, unit, (1 << 2 * precision) // row[j])
-    inverse = -table.whole()
-    # The error is at most the rounding of the matrix times the squared norm of its inverse.
-    norm_bits = int(inverse.trace()).bit_length() - precision
-    lost = 2 * (norm_bits + len(matrix).bit_length()) + 4
-    return inverse if precision - lost >= INVERSE_BITS else None
+def _independent_columns(matrix: Any) -> list[int]:
+    from flint import fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
+
+    # Full rank modulo any prime is a proof, and arithmetic in one word is far faster.
+    if nmod_mat(matrix, _WORD_PRIME).rank() == matrix.ncols():
+        return list(range(matrix.ncols()))
+    echelon, rank = fmpz_mod_mat(matrix, fmpz_mod_ctx(_LONG_PRIME)).rref()
+    return [next(j for j in range(i, matrix.ncols()) if echelon[i, j] != 0) for i in range(rank)]
 
 
-def _only(table: Integers, kept: list[int]) -> Integers:
-    for j in set(range(len(table))).difference(kept):
-        table[j] = table[:, j] = 0
-    return table
+def _in_units(ball: Any, unit: int) -> int:
+    """The midpoint as a multiple of 2^unit, rounded down."""
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return mantissa << (exponent - unit) if exponent >= unit else mantissa >> (unit - exponent)
 
 
-def _fractions(residues: Integers, modulus: int, most_numerator: int) -> Ratios:
-    """Wang's rational reconstruction. Most entries share the denominator of the first."""
-    numerators: list[int] = []
-    denominator = 1
-    for residue in residues:
-        before, rest, factor_before, factor = modulus, residue * denominator % modulus, 0, 1
-        while rest > most_numerator:
-            times, remainder = divmod(before, rest)
-            before, rest = rest, remainder
-            factor_before, factor = factor, factor_before - times * factor
-        if abs(factor) > 1:
-            numerators = [numerator * abs(factor) for numerator in numerators]
-            denominator *= abs(factor)
-        numerators.append(rest if factor > 0 else -rest)
-    return Ratios(integers(numerators), denominator)
+def _to_flint(matrix: Integers) -> Any:
+    from flint import fmpz_mat
+
+    return fmpz_mat(len(matrix), matrix.shape[1], matrix.ravel().tolist())
+
+
+def _from_flint(matrix: Any) -> Integers:
+    return integers(list(map(int, matrix.entries()))).reshape(matrix.nrows(), matrix.ncols())

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fitgate.core.design import Design
+from fitgate.exact.bounded import FEWEST_COLUMNS, BoundedFit, bounded_fit, row_chunks
 from fitgate.exact.columns import Columns, ones
 from fitgate.exact.rounding import Integers, exact, nearest, trim
-from fitgate.exact.solvers import Ratios, Solver, solver_for
+from fitgate.exact.solvers import Ratios, Solver
+from fitgate.exact.twofold import Twofold
 from fitgate_base.arrays import Floats
 
 KEPT_BITS = 256
-MOST_BITS_HELD = 1 << 22
+MOST_BITS_HELD = 1 << 17
 
 
 class Residuals(NamedTuple):
@@ -32,8 +34,10 @@ class System:
     Integer matrices and vectors are in the columns' units. Fractions are in the data's own.
     """
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, shortcuts: bool = True) -> None:
+        """With `shortcuts`, a wide fit may be found in floats, where 13 digits can be proven."""
         self.design = design
+        self.shortcuts = shortcuts
         self.columns = Columns(ones(design.n), design.X[0], design.y[0])
         self.weights = None if design.weights is None else Columns(design.weights[0])
         self.weight_unit = self.weights.units[0] if self.weights else 0
@@ -49,11 +53,38 @@ class System:
 
     @cached_property
     def solver(self) -> Solver:
-        return solver_for(self.gram[self.terms, self.terms])
+        return Solver(self.gram[self.terms, self.terms])
 
     @cached_property
     def solution(self) -> Ratios:
         return self.solver.solve(self.gram[self.terms, -1])
+
+    @cached_property
+    def _bounded(self) -> BoundedFit | None:
+        if not (self.shortcuts and self.finite and FEWEST_COLUMNS <= self.k < self.used):
+            return None
+        units = self.columns.tops[self.terms.start :, 0] + self._root_weight_unit
+        return bounded_fit(
+            self._weighted_columns(), units, self.total_squares(self.design.intercept)
+        )
+
+    @property
+    def _root_weight_unit(self) -> int:
+        return 0 if self.weights is None else int(self.weights.tops[0, 0] + 1) // 2
+
+    def _weighted_columns(self) -> Iterator[Twofold]:
+        """The terms and the outcome, each times √w."""
+        for rows in row_chunks(self.design.n):
+            values = self.columns.scaled(rows)[self.terms.start :]
+            if self.design.weights is None:
+                yield Twofold(values, np.zeros(1))
+            else:
+                weights = np.ldexp(self.design.weights[:, rows], -2 * self._root_weight_unit)
+                yield Twofold.halves(values).times(Twofold.root(weights))
+
+    @cached_property
+    def rank(self) -> int:
+        return self.k if self._bounded else len(self.solver.independent)
 
     @cached_property
     def error(self) -> str | None:
@@ -62,7 +93,7 @@ class System:
             return f"missing or infinite values in {', '.join(self._not_finite())}"
         if self.used < max(self.k, 1):
             return f"too few rows: {self.used} for {self.k} coefficients"
-        if len(self.solver.independent) < self.k:
+        if self.rank < self.k:
             return f"dependent columns: {self._dependence()}"
         return None
 
@@ -84,6 +115,8 @@ class System:
 
     @cached_property
     def coef(self) -> list[Fraction]:
+        if self._bounded:
+            return self._bounded.coef
         numerators, denominator = self.solution
         return [
             exact(numerator, denominator, self.columns.units[-1] - unit)
@@ -93,6 +126,8 @@ class System:
     @cached_property
     def inverse_diagonal(self) -> list[Fraction]:
         """Of XᵀWX."""
+        if self._bounded:
+            return self._bounded.inverse_diagonal
         inverse, denominator = self.solver.inverse
         return [
             exact(inverse[j, j], denominator, -2 * unit - self.weight_unit)
@@ -101,16 +136,32 @@ class System:
 
     @cached_property
     def sse(self) -> Fraction:
+        if self._bounded:
+            return self._bounded.sse
         numerators, denominator = self.solution
         left = self.gram[-1, -1] * denominator - self.gram[-1, self.terms] @ numerators
         return exact(left, denominator, 2 * self.columns.units[-1] + self.weight_unit)
 
     @cached_property
     def total_weight(self) -> Fraction:
-        return self.sum_of_squares(0, centred=False)
+        return self._sum_of_squares(self._outcome_gram, 0, centred=False)
 
-    def sum_of_squares(self, column: int, centred: bool) -> Fraction:
-        gram, unit = self.gram, 2 * self.columns.units[column] + self.weight_unit
+    def total_squares(self, centred: bool) -> Fraction:
+        """The outcome's sum of squares."""
+        return self._sum_of_squares(self._outcome_gram, -1, centred)
+
+    def column_squares(self, column: int, centred: bool) -> Fraction:
+        return self._sum_of_squares(self.gram, column, centred)
+
+    @cached_property
+    def _outcome_gram(self) -> Integers:
+        """A Gram matrix that begins with the constant and ends with the outcome."""
+        if self.k < FEWEST_COLUMNS:
+            return self.gram
+        return Columns(ones(self.design.n), self.design.y[0]).gram(self.weights)
+
+    def _sum_of_squares(self, gram: Integers, column: int, centred: bool) -> Fraction:
+        unit = 2 * self.columns.units[column] + self.weight_unit
         if not centred:
             return exact(gram[column, column], 1, unit)
         return exact(gram[column, column] * gram[0, 0] - gram[0, column] ** 2, gram[0, 0], unit)

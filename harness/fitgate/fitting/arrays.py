@@ -60,7 +60,7 @@ def exact_ols(
 
     design = _design(X, y, weights, intercept, cov, groups, lags, math.inf)
     _require_finite((*design.predictors, design.response), (*design.X[0].T, design.y[0]))
-    return Fit(design, ExactLeastSquares(design))
+    return Fit(design, ExactLeastSquares(design, shortcuts=False))
 
 
 def squared_error(
