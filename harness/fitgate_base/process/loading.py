@@ -1,5 +1,6 @@
 """Find the user's Python object from `file.py:name` or `package.module:name`."""
 
+import copyreg
 import hashlib
 import importlib
 import os
@@ -52,6 +53,11 @@ def locate(path: Path) -> Path:
 
 def copy_of(path: Path, copies: str) -> Path:
     return Path(copies, *path.parts[1:])
+
+
+def pickle_paths_for_any_system() -> None:
+    """Windows cannot unpickle a PosixPath, nor the others a WindowsPath. All can read `a/b`."""
+    copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 def import_root(path: Path) -> Path:

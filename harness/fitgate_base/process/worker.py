@@ -247,14 +247,25 @@ def allow_children() -> None:
     multiprocessing.current_process().daemon = False
 
 
+def print_to(path: Path) -> int:
+    """Send all that this process and its children print to `path`. Returns its descriptor."""
+    log = os.open(path, os.O_WRONLY | os.O_APPEND)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    # On Windows the old streams write with the console's own calls, which fail on a file.
+    sys.stdout, sys.stderr = (
+        os.fdopen(number, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False)
+        for number in (1, 2)
+    )
+    return log
+
+
 def _serve(pipe: Connection, folder: Path, parent: int) -> None:
     global _log, _pulse
     die_with(parent)
     allow_children()
     _log = folder / "output"
-    log = os.open(_log, os.O_WRONLY | os.O_APPEND)
-    os.dup2(log, 1)
-    os.dup2(log, 2)
+    log = print_to(_log)
     faulthandler.enable(log, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, log, all_threads=False)
