@@ -13,7 +13,7 @@ from fitgate.simulation.runner.inputs import code_files
 from fitgate.simulation.runner.task import Done, Task
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
-from fitgate_base.process.loading import COPIES, copy_of
+from fitgate_base.process.loading import COPIES, copy_of, pickle_paths_for_any_system
 
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 30
@@ -24,6 +24,7 @@ class Cluster:
     """Each task starts the subject's process anew, so that none is left on a shared cluster."""
 
     def __init__(self, address: str, claims: Sequence[Claim]) -> None:
+        pickle_paths_for_any_system()
         self._address = address
         self._files = {path: path.read_bytes() for path in set(code_files(claims))}
         self._running: set[Future[Done]] = set()
@@ -75,6 +76,7 @@ class Cluster:
 def _run_remotely(task: Task, files: Mapping[Path, bytes]) -> Done:
     from threadpoolctl import threadpool_limits
 
+    pickle_paths_for_any_system()
     with tempfile.TemporaryDirectory(prefix="fitgate-") as copies:
         # On a shared disk the originals are better: their neighbours are there too.
         if not all(path.is_file() and path.read_bytes() == text for path, text in files.items()):
