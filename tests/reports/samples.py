@@ -182,7 +182,9 @@ def large(count=1000, failing_every=7):
     rng = np.random.default_rng(2)
     x, y = (tuple(rng.normal(size=300).tolist()) for _ in range(2))
     cloud = Scatter("x", "y", x, y, (Line("exact", (-3, 3), (-1, 1)),))
-    bad = replace(red().checks[5], evidence=(cloud, histogram()), details="a frame\n" * 30)
+    bad = replace(
+        red().checks[5], kind="agrees", evidence=(cloud, histogram()), details="a frame\n" * 30
+    )
     good = green().checks[1]
     return report(
         *(
@@ -190,7 +192,6 @@ def large(count=1000, failing_every=7):
                 good if n % failing_every else bad,
                 id=f"grid/slope[n={n}]",
                 cell={"n": n},
-                scenario="grid",
             )
             for n in range(count)
         )

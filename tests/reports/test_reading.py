@@ -69,6 +69,13 @@ def test_a_sweep_over_two_keys_is_a_grid_and_a_line_for_each_second_value(browse
     assert {"0.95", "0.8", "0.845"} <= set(texts(".sweep .values text"))
 
 
+def test_lines_that_would_hide_each_other_are_drawn_as_one(show):
+    heights = {1: 1, 2: 1.001, 3: 2}
+    figures = (Figure({"n": n, "k": k}, "a", n * y) for n in range(4) for k, y in heights.items())
+    texts = show(report(tables=(Table("t", tuple(figures)),)))
+    assert texts("figcaption span") == ["k=1; k=2", "k=3"]
+
+
 def test_performance_is_drawn(show):
     texts = show(study())
     assert {"bias", "coverage", "rejection"} <= set(texts("svg .title"))
@@ -173,4 +180,4 @@ def test_a_check_shows_where_the_subject_is_right(show):
         assert texts(".families tbody tr") == ["✕offset 1 failed cancellation", "✓scale 1 passed"]
         assert texts(".digits code") == ["offset/x", "scale/large-x"]
         assert texts(".digits .pass small")[0] == "1e2"
-        assert texts(".digits .fail")[-1] == "1e9 ✕0"
+        assert texts(".digits .fail")[-1] == "1e9 0 ✕"

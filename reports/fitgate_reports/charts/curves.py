@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fitgate_reports.charts.axes import is_number, linear, swept
+from fitgate_reports.charts.axes import Scale, is_number, linear, swept
 from fitgate_reports.charts.chart import LINE_STYLES, Chart
 from fitgate_reports.charts.draw import FEWEST_POINTS, differ, label_values
 from fitgate_reports.results.evidence import Range
@@ -17,6 +17,8 @@ _MOST_CATEGORIES = 8
 _MOST_LABELLED_LINES = 2
 _MOST_POINTS = 2000
 _DODGE = 0.012
+_LINE_WIDTH = 0.012
+"""Like `_DODGE`, as a fraction of the frame."""
 _Z_95 = 1.959964
 _NOMINAL = {"bias": 0.0, "coverage": 0.95}
 
@@ -39,7 +41,7 @@ def performance_curves(table: Table) -> list[Chart]:
     for along, measure, lines in _groups(Table(table.title, tuple(figures))):
         if measure in _NOMINAL:
             nominal = _NOMINAL[measure]
-            charts.append(_chart(along, measure, lines, (nominal,), f"{nominal:g}"))
+            charts.append(_chart(along, measure, lines, (nominal,), f"ideal: {nominal:g}"))
         elif _varies(lines, fewest=2):
             charts.append(_chart(along, measure, lines))
     return charts
@@ -109,6 +111,23 @@ def _varies(lines: _Lines, fewest: int = FEWEST_POINTS) -> bool:
     return len(intervals) >= fewest and differ(intervals)
 
 
+def _merged(lines: _Lines, along: str, scale: Scale) -> _Lines:
+    """A line that would lie on an earlier one shares its entry in the legend instead."""
+    heights = {
+        label: {setting(figure.cell[along]): scale(figure.value) for figure in line}
+        for label, line in lines.items()
+    }
+    groups: dict[str, list[str]] = {}
+    for label, own in heights.items():
+        alike = (other for other in groups if _coincide(own, heights[other]))
+        groups.setdefault(next(alike, label), []).append(label)
+    return {"; ".join(labels): lines[first] for first, labels in groups.items()}
+
+
+def _coincide(one: dict[str, float], other: dict[str, float]) -> bool:
+    return one.keys() == other.keys() and all(abs(one[x] - other[x]) < _LINE_WIDTH for x in one)
+
+
 def _chart(
     along: str, expression: str, lines: _Lines, bounds: Sequence[float] = (), bounds_text: str = ""
 ) -> Chart:
@@ -120,7 +139,8 @@ def _chart(
     place_of = dict(zip(map(setting, values), places, strict=True))
     heights = [y for figure in figures for y in (figure.value, *_interval(figure))]
     chart = Chart(x_axis, linear(expression, [*heights, *bounds]))
-    # Each line is moved sideways a little, so that equal values do not hide each other.
+    lines = _merged(lines, along, chart.y.scale)
+    # Each line is moved sideways a little, so that intervals do not hide each other.
     dodge = _DODGE * x_axis.scale.high - _DODGE * x_axis.scale.low
     for index, (label, line) in enumerate(lines.items()):
         line.sort(key=lambda figure: place_of[setting(figure.cell[along])])

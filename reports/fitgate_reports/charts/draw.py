@@ -13,7 +13,7 @@ FEWEST_POINTS = 3
 """Two numbers are read as easily as they are seen."""
 
 _CROWD = 60
-_VISIBLE_GAP = 0.01
+_VISIBLE_GAP = 0.03
 
 
 def pictures(result: CheckResult) -> list[Chart]:

@@ -122,6 +122,8 @@ def warned(result: CheckResult) -> str:
 def about_estimate(result: CheckResult) -> list[str]:
     """Short phrases that say what a figure was held to, and how sure it is."""
     phrases = [f"allowed: {allowed_range(result.allowed)}"] if result.allowed else []
+    if result.kind == "trend":
+        phrases.insert(0, "the change at one step")
     if level := _level(result):
         phrases.append(level)
     if result.mcse:

@@ -15,7 +15,8 @@ _LONGEST_VALUE = 120
 def summarise(study: Study) -> ScenarioSummary:
     description = " ".join((study.scenario.description or "").split())
     sentence = "; ".join(filter(None, [_data(study), _models(study), _sweep(study)]))
-    return ScenarioSummary(study.name, description, f"{sentence[:1].upper()}{sentence[1:]}.")
+    design = sentence and f"{sentence[0].upper()}{sentence[1:]}."
+    return ScenarioSummary(study.name, description, design)
 
 
 def _data(study: Study) -> str:
@@ -36,7 +37,7 @@ def _data(study: Study) -> str:
 
 def _models(study: Study) -> str:
     scenario = study.scenario
-    if scenario.data and not (scenario.model or scenario.models):
+    if not (scenario.model or scenario.models):
         return ""
     models = [_model(name, model) for name, model in scenario.named_models.items()]
     return f"the {'model is' if len(models) == 1 else 'models are'} {_listed(models)}"

@@ -50,7 +50,6 @@ class Parts:
     def explanation(self, result: CheckResult) -> str:
         details = self._details.spend(lambda: self._facts(result)) if _has_details(result) else ""
         charts = self._draw(lambda: pictures(result)) if result.evidence else ""
-        # Adding a plain empty string to markup is safe, and the sum stays markup.
         return details + charts
 
     def gauge(self, result: CheckResult) -> Gauge | None:

@@ -37,7 +37,7 @@ def sections(run: Run) -> list[Section]:
         checks[_scenario(check)].append(check)
     for table in run.tables:
         if table.figures:
-            tables["" if "" in checks else table.title].append(table)
+            tables["" if "" in checks and table.title not in checks else table.title].append(table)
     summaries = {name: ScenarioSummary(name) for name in (*checks, *tables)}
     described = {each.name: each for each in run.scenarios if each.name in summaries}
     return [
