@@ -23,7 +23,7 @@ class LeastSquares:
 
         An imposed se and df_resid then go into t, p and the intervals.
         """
-        self._model = Model(design)
+        self._model = Model(design, may_reorder=imposed is None)
         if imposed is not None:
             self._model.impose(imposed["coef"])
             if "se" in imposed:
@@ -40,7 +40,10 @@ class LeastSquares:
         if name not in self._values:
             if name not in _FORMULAS:
                 raise InputError(unknown("quantity", name, QUANTITIES))
-            self._values[name] = self._per_replicate(_FORMULAS[name](self._model))
+            values = _FORMULAS[name](self._model)
+            if QUANTITIES[name].per_term:
+                values = self._model.in_design_order(values)
+            self._values[name] = self._per_replicate(values)
         return self._values[name]
 
     @property

@@ -13,6 +13,7 @@ from fitgate.regression import refinement
 from fitgate.regression.failures import failures
 from fitgate.regression.moments import inner
 from fitgate.regression.problem import Problem, exponent
+from fitgate.regression.shared_columns import solve_partitioned
 from fitgate.regression.solver import solve
 from fitgate_base.arrays import Floats, Ints
 
@@ -22,7 +23,7 @@ T = TypeVar("T")
 class Model:
     """Values are in the problem's scaled units until an `in_…_units` method converts them."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, may_reorder: bool = True) -> None:
         self.design = _with_gaps_as_zero_weights(design)
         self.weight_exponent: Ints | int = 0
         """Root weights are divided by 2 to this power."""
@@ -32,9 +33,9 @@ class Model:
             self.nobs = np.count_nonzero(weights, axis=1).astype(float)
             self.weight_exponent = exponent(weights.max(axis=1, initial=0.0)) // 2
             weights = np.ldexp(weights, -2 * self.weight_exponent[:, None])
-        self.problem, self.solution = solve(
-            Problem(design.X.mT, design.y, design.intercept, weights)
-        )
+        problem = Problem(design.X.mT, design.y, design.intercept, weights)
+        self.partitioned = solve_partitioned(problem) if may_reorder else None
+        self.problem, self.solution = self.partitioned[:2] if self.partitioned else solve(problem)
         self.df_resid: Floats = self.nobs - len(design.terms)
         self.df = self.df_resid
         """The same, but NaN where none are left to estimate the noise."""
@@ -83,6 +84,9 @@ class Model:
 
     @cached_property
     def residuals(self) -> Floats:
+        if self.partitioned:
+            roots = self.problem.root_weights(slice(None))
+            return self.partitioned.weighted_residuals / (1.0 if roots is None else roots)
         result = np.empty(self.problem.y.shape)
         for rows in self.problem.runs():
             x, y = self.problem.read(rows)
@@ -106,7 +110,7 @@ class Model:
     def refined(self, which: Ints) -> "Model":
         """These replicates alone, in double-double and in the same scaled units."""
         part = copy(self)
-        part.problem, part._shared = self.problem.take(which), {}
+        part.problem, part.partitioned, part._shared = self.problem.take(which), None, {}
         part.solution = refinement.refine(part.problem, self.solution.take(which))
         if len(self.nobs) > 1:
             part.nobs, part.df_resid, part.df = (
@@ -150,6 +154,13 @@ class Model:
         if self.problem.y_exponent is not None:
             shift = shift + self.problem.y_exponent
         return values if isinstance(shift, int) else np.asarray(np.ldexp(values.T, power * shift).T)
+
+    def in_design_order(self, values: Floats) -> Floats:
+        """For one value per term, in the order in which the problem reads its columns."""
+        if self.problem.order is None:
+            return values
+        first = int(self.design.intercept)
+        return values[:, np.append(np.arange(first), first + np.argsort(self.problem.order))]
 
     def in_coefficient_units(self, values: Floats) -> Floats:
         x_exponent, y_exponent = self.problem.x_exponent, self.problem.y_exponent

@@ -1,6 +1,6 @@
 """Sums and sums of products, and the triangular matrix that makes columns orthonormal."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from fitgate.regression.problem import MOST_ROWS
 from fitgate_base.arrays import Floats
 
 _MOST_COLUMNS_BY_DOTS = 12
+_FEWEST_COLUMNS_BY_LAPACK = 32
 _FEW_ROWS = 500
 _PIVOT_FLOOR = 1e-14
 _ONES = np.ones(MOST_ROWS)
@@ -72,6 +73,11 @@ def whitener(products: Floats, squares: Floats, noise: Floats | None = None) -> 
     is zero.
     """
     size, p, _ = products.shape
+    if (
+        p >= _FEWEST_COLUMNS_BY_LAPACK
+        and (plain := _plain_whitener(products, squares, noise)) is not None
+    ):
+        return plain
     # With replicates last, each step is a few long loops and not thousands of short ones.
     matrix = np.ascontiguousarray(products.transpose(1, 2, 0))
     floors = _PIVOT_FLOOR * squares.T
@@ -91,6 +97,30 @@ def whitener(products: Floats, squares: Floats, noise: Floats | None = None) -> 
             length[length <= rounding.sum(axis=0)] = np.inf
         column /= length
     return result.transpose(2, 0, 1)
+
+
+def _plain_whitener(products: Floats, squares: Floats, noise: Floats | None) -> Floats | None:
+    """LAPACK's answer, which is far faster on many columns. None if some pivot is near rounding."""
+    try:
+        factor = _triangular_inverse(np.linalg.cholesky(products).mT)
+    except np.linalg.LinAlgError:
+        return None
+    sound = _PIVOT_FLOOR * (squares[:, None] @ factor**2) < 1
+    if noise is not None:
+        sound &= np.abs(noise @ factor).sum(axis=1, keepdims=True) < 1
+    return factor if sound.all() else None
+
+
+def _triangular_inverse(upper: Any) -> Floats:
+    """By halves. NumPy has only the general inverse, which does eight times the work."""
+    half = upper.shape[-1] // 2
+    if half < _FEWEST_COLUMNS_BY_LAPACK // 2:
+        return np.asarray(np.linalg.inv(upper), np.float64)
+    result = np.zeros(upper.shape)
+    first = result[:, :half, :half] = _triangular_inverse(upper[:, :half, :half])
+    last = result[:, half:, half:] = _triangular_inverse(upper[:, half:, half:])
+    result[:, :half, half:] = -(first @ upper[:, :half, half:]) @ last
+    return result
 
 
 def times(matrix: Floats, vector: Floats) -> Floats:

@@ -51,6 +51,8 @@ class Problem(Batch):
     y_exponent: Ints | None = None
     blur: Floats | None = None
     """(replicates, p): the units in the last place that a computed column may be off by."""
+    order: tuple[int, ...] | None = None
+    """Set when the columns are read in another order than they are stored in."""
 
     @property
     def size(self) -> int:
@@ -64,7 +66,7 @@ class Problem(Batch):
         return [slice(start, start + step) for start in range(0, n, step)]
 
     def read_columns(self, rows: slice) -> Floats:
-        x = self.columns[:, :, rows]
+        x = self.columns[:, self.order or slice(None), rows]
         return x if self.x_exponent is None else np.ldexp(x, -self.x_exponent[:, :, None])
 
     def read(self, rows: slice) -> tuple[Floats, Floats]:

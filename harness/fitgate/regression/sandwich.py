@@ -16,6 +16,10 @@ from fitgate_base.arrays import Flags, Floats, Ints
 
 _MOST_CANCELLED = 1e6
 _SINGULAR = 1e26
+_EPSILON = float(np.finfo(float).eps)
+_MOST_ERROR = 3e-9
+_ROUNDING_MARGIN = 100
+_MOST_TAKEN_FOR_ZERO = 1e-24
 _SLACK_POWERS = {Cov.HC2: 0.5, Cov.HC3: 1}
 
 _Estimate = Callable[[Model], tuple[Floats, Flags]]
@@ -60,7 +64,26 @@ def _variances(model: Model) -> tuple[Floats, Flags]:
             influence[replicate, :, row], extreme[replicate] = exact_influence, True
         total = total + np.vecdot(influence, influence)
     usual = inner(to_coefficients, to_coefficients) * _typical_square(model)[:, None]
-    return total, extreme | (total * _MOST_CANCELLED < usual).any(axis=1)
+    doubtful = total * _MOST_CANCELLED < usual
+    if model.design.cov is Cov.CLUSTER and doubtful.any():
+        harmless, vanished = _cancelled_in_clusters(model, total / usual)
+        total, doubtful = np.where(vanished, 0.0, total), doubtful & ~harmless & ~vanished
+    return total, extreme | doubtful.any(axis=1)
+
+
+def _cancelled_in_clusters(model: Model, shares: Floats) -> tuple[Flags, Flags]:
+    """Which variances, as `shares` of the usual, keep their digits, and which are really zero.
+
+    Residuals sum to zero in a cluster that has its own dummy, so with fixed effects such
+    cancellation is the rule, and refining it all would cost fifty times the fit.
+    """
+    solution = model.solution
+    rounding = (_EPSILON * solution.inflation) ** 2 * solution.term_squares / solution.unexplained
+    harmless = shares * _MOST_ERROR**2 > rounding[:, None]
+    # Where a cluster's own residuals are tiny, so is the true variance, but it is not zero.
+    even = clusters.least_mean_square(model) * _MOST_CANCELLED > _typical_square(model)
+    zero = np.where(even, np.minimum(_ROUNDING_MARGIN * rounding, _MOST_TAKEN_FOR_ZERO), 0.0)
+    return harmless, shares < zero[:, None]
 
 
 def _typical_square(model: Model) -> Floats:
@@ -96,22 +119,21 @@ def _small_sample_factor(model: Model) -> Floats:
     return (model.nobs if model.design.cov is Cov.HC1 else df) / df
 
 
-def _basis(model: Model, rows: slice) -> Floats:
-    """Orthonormal columns that span √w·X: (replicates, terms, rows), the constant first."""
-    solution, constant = model.solution, int(model.design.intercept)
-    x, y = model.problem.read_counted(rows)
+def _bases(model: Model, rows: slice) -> list[Floats]:
+    """Orthonormal columns that span √w·X, in parts of (replicates or 1, terms, rows)."""
+    if model.partitioned:
+        return [part[:, :, rows] for part in model.partitioned.bases]
+    solution, intercept = model.solution, model.design.intercept
+    (x, y), roots = model.problem.read_counted(rows), model.problem.root_weights(rows)
     which = np.flatnonzero(solution.refined)
-    size = len(y) if len(which) else max(len(x), len(solution.whitener))
-    basis = np.empty((size, constant + x.shape[1], x.shape[2]))
-    basis[:, :constant] = solution.weight[:, None, None] ** -0.5
-    np.matmul(solution.whitener.mT, solution.centred(x), out=basis[:, constant:])
+    basis = solution.basis(x, None, intercept, size=len(y) if len(which) else 1)
     if len(which):
         refined = solution.take(which)
         data = refinement.Rows(refined, x[which] if len(x) > 1 else x, y[which])
-        basis[which, constant:] = data.basis(refined)
-    if (roots := model.problem.root_weights(rows)) is not None:
+        basis[which, int(intercept) :] = data.basis(refined)
+    if roots is not None:
         basis *= roots[:, None]
-    return basis
+    return [basis]
 
 
 def _to_coefficients(model: Model) -> Floats:
@@ -138,7 +160,8 @@ def _scores(model: Model) -> Iterator[_Scores]:
     runs = model.problem.runs()
     if model.design.cov is Cov.CLUSTER:
         totals = clusters.sums(
-            model.design, ((run, _row_scores(model, run).values) for run in runs)
+            model.design,
+            ((run, _bases(model, run), model.weighted_residuals[:, run]) for run in runs),
         )
         return (_Scores(totals[:, :, run], []) for run in runs)
     if model.design.cov is Cov.HAC:
@@ -150,7 +173,8 @@ def _scores(model: Model) -> Iterator[_Scores]:
 
 
 def _row_scores(model: Model, rows: slice) -> _Scores:
-    basis, residuals = _basis(model, rows), model.weighted_residuals[:, rows]
+    parts, residuals = _bases(model, rows), model.weighted_residuals[:, rows]
+    basis = parts[0] if len(parts) == 1 else _side_by_side(parts, len(residuals))
     refitted = []
     if power := _SLACK_POWERS.get(model.design.cov):
         slack = 1 - np.einsum("rkn,rkn->rn", basis, basis)
@@ -161,3 +185,9 @@ def _row_scores(model: Model, rows: slice) -> _Scores:
             refitted.append((replicate, row, coef * size[:, None]))
     values = np.multiply(basis, residuals[:, None], out=basis if len(basis) > 1 else None)
     return _Scores(values, refitted)
+
+
+def _side_by_side(parts: list[Floats], size: int) -> Floats:
+    return np.concatenate(
+        [np.broadcast_to(part, (size, *part.shape[1:])) for part in parts], axis=1
+    )

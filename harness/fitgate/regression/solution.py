@@ -58,6 +58,18 @@ class Solution(Batch):
     def centred(self, x: Floats) -> Floats:
         return (x - self.x_shift[:, :, None]) - self.x_offset[:, :, None]
 
+    def basis(
+        self, x: Floats, root_weights: Floats | None, intercept: bool, size: int = 1
+    ) -> Floats:
+        """Orthonormal columns that span √w·X: (replicates, terms, rows), the constant first."""
+        constant, size = int(intercept), max(size, len(x), len(self.whitener))
+        basis = np.empty((size, constant + x.shape[1], x.shape[2]))
+        basis[:, :constant] = self.weight[:, None, None] ** -0.5
+        np.matmul(self.whitener.mT, self.centred(x), out=basis[:, constant:])
+        if root_weights is not None:
+            basis *= root_weights[:, None]
+        return basis
+
     def rise(self, x: Floats) -> Floats:
         """Predictions, less y_shift."""
         shifted = x - self.x_shift[:, :, None] if self.x_shift.any() else x

@@ -54,6 +54,13 @@ def solve(problem: Problem, *, may_refine: bool = True) -> tuple[Problem, Soluti
     return problem, solution.put(which, better, problem.size)
 
 
+def solve_if_easy(problem: Problem) -> Solution | None:
+    """The solution, if one pass over the unscaled data settles every replicate."""
+    solution, settled, in_range = _first_step(problem)
+    uneven = problem.weights is not None and _uneven(problem.weights).any()
+    return solution if in_range and settled.all() and not uneven else None
+
+
 def _uneven(weights: Floats) -> Flags:
     """Whether a few rows may so outweigh the rest that their residuals are mostly rounding."""
     n = weights.shape[1]
@@ -125,8 +132,13 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
         tail=np.zeros((len(yy), xy.shape[1] + 1)),
         refined=np.zeros(len(yy), dtype=bool),
     )
-    kept = solution.unexplained >= _LEAST_UNEXPLAINED * (yy + inner(slopes * slopes, squares))
-    return solution, kept & _well_conditioned(solution)
+    return solution, is_accurate(solution)
+
+
+def is_accurate(solution: Solution) -> Flags:
+    """Where one pass over the data loses few digits."""
+    terms = solution.y_squares + inner(solution.slopes * solution.slopes, solution.x_squares)
+    return (solution.unexplained >= _LEAST_UNEXPLAINED * terms) & _well_conditioned(solution)
 
 
 def _well_conditioned(solution: Solution) -> Flags:
