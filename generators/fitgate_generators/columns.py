@@ -17,6 +17,7 @@ from fitgate_base.expressions.functions import KINKS, Function, is_missing
 from fitgate_generators.draws import CONTINUOUS_DRAWS, DRAWS, column_functions
 from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
 from fitgate_generators.row_functions import as_column, with_group_summaries
+from fitgate_generators.sampler import Sampler
 from fitgate_generators.undefined import (
     DEFINED_EVERYWHERE,
     marked,
@@ -83,28 +84,33 @@ class Computed(Generator):
         return {name: value for name, value in self._context.params.items() if name in used}
 
     def compute(
-        self, given: Mapping[str, Column], rng: np.random.Generator, size: int, n: int
+        self, given: Mapping[str, Column], sampler: Sampler, size: int, n: int
     ) -> dict[str, Column]:
         """`given`, with each defined column added or put in its place."""
-        before = rng.bit_generator.state
-        functions = column_functions(rng, size, n)
-        columns = self._evaluate(given, functions, n)
-        if not any(may_be_undefined(e, columns[name]) for name, e in self._expressions.items()):
+        bits = sampler.rng.bit_generator
+        before, functions = bits.state, column_functions(sampler, size, n)
+        columns = self._evaluate(given, sampler, functions, n)
+        suspects = (may_be_undefined(e, columns[name]) for name, e in self._expressions.items())
+        if sampler.is_trial or not any(suspects):
             return columns
-        after, rng.bit_generator.state = rng.bit_generator.state, before
-        defined = self._evaluate(given, {**functions, **DEFINED_EVERYWHERE}, n)
-        rng.bit_generator.state = after
+        after, bits.state = bits.state, before
+        defined = self._evaluate(given, sampler, {**functions, **DEFINED_EVERYWHERE}, n)
+        bits.state = after
         return columns | {name: marked(columns[name], defined[name]) for name in self._expressions}
 
     def _evaluate(
-        self, given: Mapping[str, Column], functions: Mapping[str, Function], n: int
+        self,
+        given: Mapping[str, Column],
+        sampler: Sampler,
+        functions: Mapping[str, Function],
+        n: int,
     ) -> dict[str, Column]:
         columns = dict(given)
         known = {**self._context.params, "row": np.arange(float(n))[None], "n": float(n), **given}
         for name, definition in self.columns.items():
             try:
                 if isinstance(definition, Expression):
-                    column = as_column(definition.evaluate(lookup_in(known), functions), n)
+                    column = as_column(sampler.evaluate(definition, lookup_in(known), functions), n)
                     if len(column) == 1:
                         require_finite(definition, column, known)
                 else:
@@ -152,10 +158,10 @@ class Columns(Computed):
             raise InputError("the key 'n' is missing, and no column is a list")
         return self.n or len(listed[0]), len(self.columns)
 
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
-        block = Block(size, self.compute({}, rng, size, self.shape[0]))
+    def draw(self, sampler: Sampler, size: int) -> Block:
+        block = Block(size, self.compute({}, sampler, size, self.shape[0]))
         if self.test_n is None:
             return block
         if not self.random:
             raise InputError("test_n needs a column with a random draw", key=("test_n",))
-        return replace(block, test=Block(size, self.compute({}, rng, size, self.test_n)))
+        return replace(block, test=Block(size, self.compute({}, sampler, size, self.test_n)))

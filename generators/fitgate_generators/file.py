@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
+from fitgate_base.arrays import Column, Floats, Ints
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError, at_key
@@ -14,6 +15,7 @@ from fitgate_base.expressions.expression import Expression
 from fitgate_base.expressions.functions import CONSTANTS, is_missing
 from fitgate_generators.columns import Computed
 from fitgate_generators.generator import Rows
+from fitgate_generators.sampler import Sampler
 
 
 class File(Computed):
@@ -55,17 +57,17 @@ class File(Computed):
     def rows_left_out(self) -> int:
         return self._table.n - self._complete.n if self.n else 0
 
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
-        rows = self._resample(rng, size, self.n) if self.n else self._table
-        block = self._extend(rows, rng, size)
-        test = self._resample(rng, size, self.test_n) if self.test_n else self._test_table
-        return replace(block, test=test and self._extend(test, rng, size))
+    def draw(self, sampler: Sampler, size: int) -> Block:
+        rows = self._resample(sampler, size, self.n) if self.n else self._table
+        block = self._extend(rows, sampler, size)
+        test = self._resample(sampler, size, self.test_n) if self.test_n else self._test_table
+        return replace(block, test=test and self._extend(test, sampler, size))
 
-    def _extend(self, rows: Block, rng: np.random.Generator, size: int) -> Block:
-        return replace(rows, size=size, columns=self.compute(rows.columns, rng, size, rows.n))
+    def _extend(self, rows: Block, sampler: Sampler, size: int) -> Block:
+        return replace(rows, size=size, columns=self.compute(rows.columns, sampler, size, rows.n))
 
-    def _resample(self, rng: np.random.Generator, size: int, n: int) -> Block:
-        chosen = rng.integers(self._complete.n, size=(size, n))
+    def _resample(self, sampler: Sampler, size: int, n: int) -> Block:
+        chosen = sampler.rows(self._complete.n, (size, n), lambda: self._oddest_first)
         return Block(size, {name: c[0][chosen] for name, c in self._complete.columns.items()})
 
     @cached_property
@@ -79,6 +81,16 @@ class File(Computed):
         if not kept.any():
             raise InputError("every row has a missing value, so none can be resampled", key=("n",))
         return Block(1, {name: column[:, kept] for name, column in columns.items()})
+
+    @cached_property
+    def _oddest_first(self) -> Ints:
+        """The complete rows, by falling Mahalanobis distance. A label counts by how rare it is."""
+        values = np.array([_as_numbers(column[0]) for column in self._complete.columns.values()])
+        with np.errstate(all="ignore"):
+            values -= np.nanmean(values, axis=1, keepdims=True)
+            scores = np.nan_to_num(values / np.nanstd(values, axis=1, keepdims=True))
+        weighted = np.linalg.pinv(scores @ scores.T, hermitian=True) @ scores
+        return np.argsort(-np.sum(scores * weighted, axis=0), kind="stable")
 
     @cached_property
     def _table(self) -> Block:
@@ -118,3 +130,10 @@ class File(Computed):
             everything=wanted.everything or not names,
             complete=None if wanted.complete is None else (*wanted.complete, *inputs),
         )
+
+
+def _as_numbers(column: Column) -> Floats:
+    if column.dtype == float:
+        return np.asarray(column, float)
+    _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return np.asarray(1 / counts[level])

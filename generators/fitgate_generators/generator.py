@@ -16,6 +16,7 @@ from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression, lookup_in
 from fitgate_base.process.worker import DEFAULT_TIMEOUT
 from fitgate_base.settings import Count, Settings
+from fitgate_generators.sampler import Sampler
 from fitgate_generators.streams import stream, stream_key
 
 MAX_NUMBERS = 50_000_000
@@ -80,7 +81,7 @@ class Generator(Settings, ABC):
         self._context = context or Context()
 
     @abstractmethod
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
+    def draw(self, sampler: Sampler, size: int) -> Block:
         """`size` replicates."""
 
     @property
@@ -96,6 +97,11 @@ class Generator(Settings, ABC):
     def smooth(self) -> bool:
         """The data has no rare jumps, so a figure that has not varied for a while never will."""
         return False
+
+    @property
+    def declares_draws(self) -> bool:
+        """Its draws go through `Sampler`, so trial replicates can push them."""
+        return self.random
 
     @property
     def random_gaps(self) -> bool:
@@ -155,4 +161,4 @@ class Generator(Settings, ABC):
 
     def block(self, replicate: int = 0) -> Block:
         span = self.span(replicate)
-        return self.draw(stream(self.key, span.start), len(span))
+        return self.draw(Sampler(stream(self.key, span.start)), len(span))

@@ -15,6 +15,7 @@ from fitgate_base.expressions.functions import is_missing
 from fitgate_base.process import worker
 from fitgate_base.process.loading import blame, load_object, split_reference
 from fitgate_generators.generator import Generator
+from fitgate_generators.sampler import Sampler
 from fitgate_generators.streams import stream
 
 _BLOCK_SIZE = 100
@@ -45,6 +46,10 @@ class Python(Generator):
         return drew or any(not _same(first, other) for other in others)
 
     @property
+    def declares_draws(self) -> bool:
+        return False
+
+    @property
     def random_gaps(self) -> bool:
         trials = self._trials[0]
         gaps = any(is_missing(c).any() for trial in trials for c in trial.columns.values())
@@ -61,7 +66,8 @@ class Python(Generator):
             return 1
         return int(np.clip(_NUMBERS_PER_BLOCK // self.shape[0] // 4, 1, _BLOCK_SIZE))
 
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
+    def draw(self, sampler: Sampler, size: int) -> Block:
+        rng = sampler.rng
         columns = self._stack(self._call(rng, size, rows=None)[0]).columns
         test = self._stack(self._call(rng, size, rows=self.test_n)[0]) if self.test_n else None
         return Block(size, columns, test)

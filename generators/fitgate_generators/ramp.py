@@ -12,6 +12,7 @@ from fitgate_base.data.block import Block, Truth
 from fitgate_base.settings import Count, Number
 from fitgate_generators.generator import Generator, Rows
 from fitgate_generators.moments import requested_moments
+from fitgate_generators.sampler import Sampler
 
 
 class Ramp(Generator):
@@ -49,18 +50,18 @@ class Ramp(Generator):
         x_variance = np.array([[self.n * (self.n + 1) / 12]])
         return requested_moments(("x",), x_variance, self._truth)
 
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
-        block = self._on(np.arange(float(self.n))[None], rng, size)
+    def draw(self, sampler: Sampler, size: int) -> Block:
+        block = self._on(np.arange(float(self.n))[None], sampler, size)
         if self.test_n is None:
             return block
         # Test rows come from the same range of x: a longer ramp would test extrapolation.
-        x_test = rng.integers(self.n, size=(size, self.test_n)).astype(float)
-        return replace(block, test=self._on(x_test, rng, size))
+        x_test = sampler.rng.integers(self.n, size=(size, self.test_n)).astype(float)
+        return replace(block, test=self._on(x_test, sampler, size))
 
-    def _on(self, x: Floats, rng: np.random.Generator, size: int) -> Block:
+    def _on(self, x: Floats, sampler: Sampler, size: int) -> Block:
         y = 1 + self._slope * x
         if self.random:
-            y = y + rng.integers(-self.variance, self.variance, (size, x.shape[1]))
+            y = y + sampler.rng.integers(-self.variance, self.variance, (size, x.shape[1]))
         return Block(size, {"x": x, "y": y}, truth=self._truth)
 
     @property

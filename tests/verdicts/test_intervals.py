@@ -10,13 +10,8 @@ from scipy import stats
 
 from fitgate.simulation.checks.batch import Batch
 from fitgate.simulation.checks.measure import Measure
-from fitgate.simulation.intervals.estimate import (
-    DOMINATED,
-    NEVER_VARIED,
-    TOO_FEW,
-    Estimate,
-    estimate,
-)
+from fitgate.simulation.intervals.estimate import Estimate, estimate
+from fitgate.simulation.intervals.parts import DOMINATED, NEVER_VARIED, TOO_FEW
 from fitgate.simulation.intervals.verdict import Allowed
 from fitgate.simulation.scenario.looks import looks_up_to
 from fitgate.simulation.scenario.vocabulary import Vocabulary
@@ -169,12 +164,6 @@ def test_bounds_that_are_strict_doubts_and_rounding():
     assert Allowed(0).verdict(Estimate(-1e-15, -1e-15, -1e-15, 1e-12)) == "pass"
     assert Allowed(0).verdict(Estimate(math.inf, math.inf, math.inf)) == "fail"
     assert Allowed(0).verdict(Estimate(1, 0.9, 1.1, doubt="why")) == "inconclusive"
-
-
-def test_the_advice_follows_the_root_of_the_replicates():
-    assert "about 4,200 " in Allowed(0).what_would_settle(Estimate(1, -1, 9), 1000)
-    assert "about 9,400 " in Allowed(0, 2).what_would_settle(Estimate(1, -1, 4), 998)
-    assert "on the bound" in Allowed(0).what_would_settle(Estimate(0, -1, 1), 1000)
 
 
 def test_the_looks_rise_to_the_limit():

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
 from fitgate_base.settings import Number, Settings
+from fitgate_generators.sampler import Sampler
 
 _LOGNORMAL_MEAN = np.exp(0.5)
 _LOGNORMAL_SD = np.sqrt(np.exp(2) - np.exp(1))
@@ -30,16 +31,16 @@ class Shaped(Settings):
             raise InputError("df has no effect without distribution: t", key=("df",))
         return self
 
-    def standard(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    def standard(self, sampler: Sampler, shape: tuple[int, ...]) -> Floats:
         """Independent draws."""
         match self.distribution:
             case "uniform":
-                return rng.uniform(-_UNIFORM_REACH, _UNIFORM_REACH, shape)
+                return sampler.draw("uniform", shape, -_UNIFORM_REACH, _UNIFORM_REACH)
             case "t":
-                return rng.standard_t(self.df, shape) * self._t_scale
+                return sampler.draw("standard_t", shape, self.df) * self._t_scale
             case "laplace":
-                return rng.laplace(0, _LAPLACE_SCALE, shape)
-        return self.from_normal(rng.standard_normal(shape))
+                return sampler.draw("laplace", shape, 0, _LAPLACE_SCALE)
+        return self.from_normal(sampler.draw("standard_normal", shape))
 
     def from_normal(self, z: Floats) -> Floats:
         """The value at the same quantile as each standard normal `z`."""

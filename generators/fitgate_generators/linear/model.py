@@ -16,6 +16,7 @@ from fitgate_generators.generator import MAX_COLUMNS, Generator, Rows
 from fitgate_generators.linear.noise import Noise
 from fitgate_generators.linear.predictors import Correlation, Population, Predictors, whiten
 from fitgate_generators.moments import requested_moments
+from fitgate_generators.sampler import Sampler
 from fitgate_generators.streams import stream, stream_key
 
 Slopes = Annotated[
@@ -87,32 +88,32 @@ class Linear(Generator):
         assert truth is not None
         return requested_moments(self.predictor_names, self._population.covariance, truth)
 
-    def draw(self, rng: np.random.Generator, size: int) -> Block:
+    def draw(self, sampler: Sampler, size: int) -> Block:
         if self.predictors.fixed:
             X = self._fixed_predictors
         else:
-            X = self._population.draw(rng, size, self.n, empirical=self.empirical)
-        noise, mean_square = self._unscaled_noise(X, rng, size)
+            X = self._population.draw(sampler, size, self.n, empirical=self.empirical)
+        noise, mean_square = self._unscaled_noise(X, sampler, size)
         # A target R² fixes the noise's average variance; a stated size is what `scale` multiplies.
         variance = self._noise_variance * (1.0 if self._target_r2 else mean_square)
         with np.errstate(all="ignore"):
             sd = np.sqrt(variance / mean_square if self._target_r2 else self._noise_variance)
-        test = self._test_block(rng, size, sd) if self.test_n else None
+        test = self._test_block(sampler, size, sd) if self.test_n else None
         if self.empirical:
             X_each = np.broadcast_to(X - X.mean(axis=2, keepdims=True), (len(X), size, self.n))
             noise, sd = whiten(np.concatenate([X_each, noise[None]]))[-1], np.sqrt(variance)
         columns, truth = self._columns(X, noise, sd), self._truth(variance)
         return Block(size, columns, test, truth, stacked={self.predictor_names: X})
 
-    def _test_block(self, rng: np.random.Generator, size: int, sd: Any) -> Block:
-        X = self._population.draw(rng, size, self.test_n or 0, empirical=False)
-        return Block(size, self._columns(X, self._unscaled_noise(X, rng, size)[0], sd))
+    def _test_block(self, sampler: Sampler, size: int, sd: Any) -> Block:
+        X = self._population.draw(sampler, size, self.test_n or 0, empirical=False)
+        return Block(size, self._columns(X, self._unscaled_noise(X, sampler, size)[0], sd))
 
-    def _unscaled_noise(self, X: Floats, rng: np.random.Generator, size: int) -> tuple[Floats, Any]:
+    def _unscaled_noise(self, X: Floats, sampler: Sampler, size: int) -> tuple[Floats, Any]:
         """The noise before it is given its size, and its variance averaged over rows."""
-        noise = self.noise.draw(rng, size, X.shape[2])
+        noise = self.noise.draw(sampler, size, X.shape[2])
         named = dict(zip(self.predictor_names, X, strict=True))
-        multiplier = self.noise.multiplier({**self._context.params, "n": self.n, **named})
+        multiplier = self.noise.multiplier(sampler, {**self._context.params, "n": self.n, **named})
         if multiplier is None:
             return noise, 1.0
         return noise * multiplier, np.mean(multiplier**2, axis=1)
@@ -168,5 +169,5 @@ class Linear(Generator):
     def _fixed_predictors(self) -> Floats:
         # Cells that differ only in noise or slopes share X, so a trend across them is not luck.
         settings = self.predictors.model_dump(mode="json", exclude_defaults=True)
-        rng = stream(stream_key(self._context.seed, [self.shape, settings]))
-        return self._population.draw(rng, 1, self.n, empirical=self.empirical)
+        sampler = Sampler(stream(stream_key(self._context.seed, [self.shape, settings])))
+        return self._population.draw(sampler, 1, self.n, empirical=self.empirical)

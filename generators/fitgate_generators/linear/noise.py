@@ -11,6 +11,7 @@ from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import lookup_in
 from fitgate_base.settings import Count, ExpressionSetting, Number
 from fitgate_generators.linear.distributions import Shaped
+from fitgate_generators.sampler import Sampler
 
 
 class Noise(Shaped):
@@ -44,22 +45,22 @@ class Noise(Shaped):
     def clusters(self, n: int) -> Ints | None:
         return None if self.cluster_size is None else np.arange(n) // self.cluster_size
 
-    def draw(self, rng: np.random.Generator, size: int, n: int) -> Floats:
+    def draw(self, sampler: Sampler, size: int, n: int) -> Floats:
         """Noise of variance 1 in every row."""
-        values = self.standard(rng, (size, n))
+        values = self.standard(sampler, (size, n))
         if self.ar1:
             _autocorrelate(values, self.ar1)
         if self.icc and (clusters := self.clusters(n)) is not None:
-            shared = self.standard(rng, (size, clusters[-1] + 1))
+            shared = self.standard(sampler, (size, clusters[-1] + 1))
             values = np.sqrt(1 - self.icc) * values + np.sqrt(self.icc) * shared[:, clusters]
         return values
 
-    def multiplier(self, names: Mapping[str, Any]) -> Floats | None:
+    def multiplier(self, sampler: Sampler, names: Mapping[str, Any]) -> Floats | None:
         """Each row's factor on the standard deviation, given the predictors and params."""
         if self.scale is None:
             return None
         try:
-            factor = np.asarray(self.scale.evaluate(lookup_in(names)))
+            factor = np.asarray(sampler.evaluate(self.scale, lookup_in(names)))
             if factor.dtype != float or not np.isfinite(factor).all():
                 raise InputError(f"{self.scale} is not a finite number for every row drawn")
         except InputError as error:

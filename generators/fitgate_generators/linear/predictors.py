@@ -10,6 +10,7 @@ from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
 from fitgate_base.settings import Number, Settings
 from fitgate_generators.linear.distributions import Shaped
+from fitgate_generators.sampler import Sampler
 
 Correlation = Annotated[Number, Field(ge=-1, le=1)]
 Spread = Annotated[Number, Field(gt=0)]
@@ -95,12 +96,14 @@ class Population:
     mixing: Floats | None
     """The same for the normals underneath. None for independent predictors."""
 
-    def draw(self, rng: np.random.Generator, size: int, n: int, *, empirical: bool) -> Floats:
+    def draw(self, sampler: Sampler, size: int, n: int, *, empirical: bool) -> Floats:
         shape = (len(self.mean), size, n)
         if self.mixing is None:
-            values = self.shape.standard(rng, shape)
+            values = self.shape.standard(sampler, shape)
         else:
-            values = self.shape.from_normal(_mix(self.mixing, rng.standard_normal(shape)))
+            values = self.shape.from_normal(
+                _mix(self.mixing, sampler.draw("standard_normal", shape))
+            )
         if empirical:
             values = _mix(self.root, whiten(values))
         if (self.sd != 1).any():

@@ -66,10 +66,21 @@ def lookup_in(values: Mapping[str, Any], what: str = "name") -> Lookup:
     return lookup
 
 
-def evaluate(root: Node, lookup: Lookup, functions: Mapping[str, Function] = MATHS) -> Any:
-    """The value of a tree. What is undefined comes back as NaN or infinity, without a warning."""
+def evaluate(
+    root: Node,
+    lookup: Lookup,
+    functions: Mapping[str, Function] = MATHS,
+    adjust: Callable[[Node, Any], Any] | None = None,
+) -> Any:
+    """The value of a tree. What is undefined comes back as NaN or infinity, without a warning.
+
+    `adjust` is shown each part's value, and returns the value to go on with.
+    """
 
     def value_of(node: Node) -> Any:
+        return adjust(node, computed(node)) if adjust else computed(node)
+
+    def computed(node: Node) -> Any:
         if isinstance(node, Constant):
             return node.value
         if isinstance(node, Name):

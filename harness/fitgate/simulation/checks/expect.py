@@ -15,6 +15,7 @@ from fitgate.simulation.checks.measure import (
     require_subject_matter,
 )
 from fitgate.simulation.checks.summaries import uses_summary
+from fitgate.simulation.intervals.advice import what_would_settle
 from fitgate.simulation.intervals.estimate import estimate
 from fitgate.simulation.intervals.sample import Sample
 from fitgate.simulation.intervals.standard_error import standard_error
@@ -121,7 +122,8 @@ class _InRange(Claim):
         )
         message += _kept(self.measure, sample)
         if status is Status.INCONCLUSIVE:
-            message += f"; after {look:,} replicates, {self.allowed.what_would_settle(found, look)}"
+            advice = what_would_settle(self.allowed, found, look)
+            message += f"; after {look:,} replicates, {advice}"
         result = self.label.result(
             status,
             message,

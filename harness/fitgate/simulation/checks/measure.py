@@ -10,12 +10,13 @@ import numpy as np
 from fitgate.simulation.checks.batch import Batch, Needs, needs_of
 from fitgate.simulation.checks.summaries import Splitter, Summary, outcomes_of, uses_summary
 from fitgate.simulation.checks.tally import Stop
-from fitgate.simulation.intervals.sample import Moments, Ordered, Sample
+from fitgate.simulation.intervals.sample import INPUTS_KEPT, Moments, Ordered, Sample, Trials
 from fitgate.simulation.scenario.vocabulary import RESERVED, Vocabulary
 from fitgate_base.arrays import Flags, Floats
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.syntax import Call, Name, Node, substitute
+from fitgate_generators.trials.sites import candidates
 
 _VALUES_KEPT = 2000
 """For the histogram."""
@@ -66,7 +67,7 @@ class Measure:
     def observe(self, batch: Batch) -> Sample | Stop:
         if stop := batch.obstacle(self.needs, self.expression):
             return stop
-        columns = [_column(summary, batch) for summary in self.summaries]
+        columns = [summary_column(summary, batch) for summary in self.summaries]
         if stop := self._not_finite(columns, batch):
             return stop
         parts: list[Moments | Ordered] = [
@@ -77,7 +78,12 @@ class Measure:
         early = columns[0][0][:room][columns[0][1][:room]] if columns else np.empty(0)
         # Only the first batch's is kept, so the others need not pay for it.
         rounding = [0.0 if batch.start else _rounding(s.of, batch) for s in self.summaries]
-        return Sample(batch.size, parts, np.array(rounding), early, batch.derived(self.needs))
+        trials = [
+            _trials(s, batch, kept) for s, (_, kept) in zip(self.summaries, columns, strict=True)
+        ]
+        return Sample(
+            batch.size, parts, trials, np.array(rounding), early, batch.derived(self.needs)
+        )
 
     def _not_finite(self, columns: list[tuple[Floats, Flags]], batch: Batch) -> Stop | None:
         faults = ((kept & ~np.isfinite(values), values) for values, kept in columns)
@@ -90,7 +96,7 @@ class Measure:
         return batch.stop(index, message, counterexample=saved)
 
 
-def _column(summary: Summary, batch: Batch) -> tuple[Floats, Flags]:
+def summary_column(summary: Summary, batch: Batch) -> tuple[Floats, Flags]:
     """A value for each replicate, and which of them the summary keeps."""
     values = np.broadcast_to(evaluate(summary.of, batch.value), batch.size)
     kept = np.ones(batch.size, bool)
@@ -99,6 +105,13 @@ def _column(summary: Summary, batch: Batch) -> tuple[Floats, Flags]:
         # A condition that is not a number must not count as a quiet "no".
         values, kept = np.where(np.isnan(holds), np.nan, values), kept & (holds != 0)
     return values, kept
+
+
+def _trials(summary: Summary, batch: Batch, kept: Flags) -> Trials:
+    if not (summary.needs_trials and any(candidates(summary.of))):
+        return Trials(batch.size, np.empty((0, 0)))
+    inputs = [np.broadcast_to(batch.value(name), batch.size)[kept] for name in summary.names]
+    return Trials(batch.size, np.array(inputs)[:, :INPUTS_KEPT].copy())
 
 
 def require_number(node: Node, expression: Expression) -> None:

@@ -43,6 +43,11 @@ class Summary:
     """Only the replicates where this holds are summarised."""
 
     @property
+    def needs_trials(self) -> bool:
+        """Rare values can move a mean or a variance any distance, but not a rate or a quantile."""
+        return not (self.fixed or self.is_rate or self.statistic == "quantile")
+
+    @property
     def is_rate(self) -> bool:
         return self.statistic != "quantile" and len(self.outcomes or ()) == 2
 

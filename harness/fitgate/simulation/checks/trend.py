@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from fitgate.simulation.checks.check import Check, Claim, Outcome, Skipped, Watch
 from fitgate.simulation.checks.measure import Measure, cell_value, require_subject_matter
+from fitgate.simulation.intervals.advice import what_would_settle
 from fitgate.simulation.intervals.estimate import Estimate, estimate
 from fitgate.simulation.intervals.sample import Sample
 from fitgate.simulation.intervals.standard_error import standard_error
@@ -168,7 +169,7 @@ class _Moves(Claim):
             f"expected {check.direction}"
         )
         if status is Status.INCONCLUSIVE:
-            advice = self.stages[at + 1].allowed.what_would_settle(step, look)
+            advice = what_would_settle(self.stages[at + 1].allowed, step, look)
             message += f"; after {look:,} replicates, {advice}"
         return message
 

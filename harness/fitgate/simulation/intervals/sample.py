@@ -1,6 +1,6 @@
 """Running summaries of a value across replicates. Only quantiles keep the values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from fitgate_base.arrays import Flags, Floats, Ints
 
 GROUPS = 200
 """Replicate i belongs to group i mod this. The jackknife leaves out one group at a time."""
+INPUTS_KEPT = 1000
 
 
 def _groups(start: int, kept: Flags) -> Ints:
@@ -91,12 +92,30 @@ class Ordered:
 
 
 @dataclass(frozen=True)
+class Trials:
+    """What tells of one summary's values beyond the sample's range."""
+
+    drawn: int
+    """Real replicates, whether the summary kept them or not."""
+    inputs: Floats
+    """(name, replicate), for the first few: trials of the expression's own parts start here."""
+    values: Floats = field(default_factory=lambda: np.empty(0))
+    """On the trial replicates of the data. Only the first batch has them."""
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+
+    def merge(self, later: "Trials") -> "Trials":
+        inputs = np.hstack([self.inputs, later.inputs[:, : INPUTS_KEPT - self.inputs.shape[1]]])
+        return Trials(self.drawn + later.drawn, inputs, self.values, self.weights)
+
+
+@dataclass(frozen=True)
 class Sample:
     """The tally of a measure."""
 
     count: int
     parts: list[Any]
     """`Moments` or `Ordered`, one for each summary."""
+    trials: list[Trials]
     rounding: Floats
     """How far rounding alone could move each summary's values."""
     early: Floats
@@ -105,11 +124,13 @@ class Sample:
 
     def merge(self, later: Self) -> "Sample":
         parts = [mine.merge(theirs) for mine, theirs in zip(self.parts, later.parts, strict=True)]
+        trials = [a.merge(b) for a, b in zip(self.trials, later.trials, strict=True)]
         early = np.concatenate([self.early, later.early]) if len(later.early) else self.early
-        return Sample(self.count + later.count, parts, self.rounding, early, self.derived)
+        return Sample(self.count + later.count, parts, trials, self.rounding, early, self.derived)
 
     def beside(self, other: "Sample") -> "Sample":
         """The tally of `Measure.minus`."""
         rounding = np.concatenate([self.rounding, other.rounding])
         count = max(self.count, other.count)
-        return Sample(count, self.parts + other.parts, rounding, self.early, self.derived)
+        parts, trials = self.parts + other.parts, self.trials + other.trials
+        return Sample(count, parts, trials, rounding, self.early, self.derived)

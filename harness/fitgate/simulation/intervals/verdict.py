@@ -37,22 +37,6 @@ class Allowed:
             outside = outside or found.low > high
         return Status.PASS if inside else Status.FAIL if outside else Status.INCONCLUSIVE
 
-    def what_would_settle(self, found: Estimate, replicates: int) -> str:
-        """Advice for an inconclusive check. An interval narrows as the root of the replicates."""
-        if found.doubt:
-            return found.doubt
-        crossed = [bound for bound in self.range if found.low <= bound <= found.high]
-        factors = [
-            ((found.high if bound > found.value else found.low) - found.value)
-            / (bound - found.value or math.nan)
-            for bound in crossed
-            if math.isfinite(bound)
-        ]
-        needed = replicates * max(factors, default=math.nan) ** 2 if all(factors) else math.nan
-        if not needed < 1e12:
-            return "no number of replicates is sure to settle it; the value may lie on the bound"
-        return f"about {float(f'{needed * 1.05:.2g}'):,.0f} replicates would settle it"
-
     def _slack(self, bound: float, found: Estimate) -> float:
         slack = found.rounding + ROUNDING * abs(bound) if math.isfinite(bound) else 0.0
         return -slack if self.strict else slack

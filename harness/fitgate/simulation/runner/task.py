@@ -8,6 +8,7 @@ from fitgate.core.design import Design
 from fitgate.simulation.checks.batch import Batch, Needs, needs_of
 from fitgate.simulation.checks.check import Observer
 from fitgate.simulation.checks.tally import Stop, Tally
+from fitgate.simulation.runner.trials import with_trials
 from fitgate.simulation.scenario.cell import Cell
 from fitgate.simulation.scenario.looks import look_after
 from fitgate_base.arrays import Floats
@@ -75,6 +76,8 @@ class Task:
             found[index] = tally = observer.observe(batch)
             if isinstance(tally, Stop) and tally.hung:
                 return Chunk(replicates, {index: tally}, {})
+        if replicates.start == 0:
+            found = with_trials(self.cell, live, found)
         return Chunk(replicates, found, {name: batch.column(node) for name, node in saved.items()})
 
     def _worth_saving(self, in_use: set[str]) -> dict[str, Node]:

@@ -40,11 +40,11 @@ class Cell:
 
     def piece(self, replicate: int) -> range:
         """The replicates whose design is built with this one's: its whole block, if that fits."""
-        span, size = self.generator.span(replicate), self._most_at_once
+        span, size = self.generator.span(replicate), self.most_at_once
         return span[(replicate - span.start) // size * size :][:size]
 
     @cached_property
-    def _most_at_once(self) -> int:
+    def most_at_once(self) -> int:
         """A category can make a design far wider than its data."""
         terms = max((len(model.layout.terms) for model in self.models.values()), default=1)
         rows = self.generator.shape[0] + (self.generator.test_n or 0)

@@ -1,0 +1,93 @@
+"""Claims that a sample alone gets wrong, since they hinge on values that it seldom holds."""
+
+from typing import Any
+
+Scenario = dict[str, Any]
+
+
+def _columns(y: str, check: dict[str, Any], n: int = 20, **more: str) -> Scenario:
+    data = {"generator": "columns", "n": n, "columns": {"x": "normal(0, 1)", **more, "y": y}}
+    return {"data": data, "model": "y ~ x", "checks": [check]}
+
+
+def _linear(check: dict[str, Any], **keys: Any) -> Scenario:
+    return {"data": {"generator": "linear", "n": 20, **keys}, "checks": [check]}
+
+
+def _jump(term: str, **more: str) -> Scenario:
+    return _columns(f"x + normal(0, 1) + {term}", {"expect": "sigma^2", "below": 1.5}, **more)
+
+
+# Beside each false claim is the true value.
+FALSE_CLAIMS: dict[str, Scenario] = {
+    "a rare jump": _jump("300 * bernoulli(0.0001)"),  # 10
+    "lognormal(0, 2)": _columns("lognormal(0, 2)", {"expect": "data_var.y", "below": 2500}),  # 2926
+    "t(2.5) noise": _linear(  # 1
+        {"expect": "sigma^2", "below": 0.95}, noise={"distribution": "t", "df": 2.5}
+    ),
+    "a comparison in a far tail": _jump("where(normal(0, 1) > 4.2, 500, 0)"),  # 4.3
+    "a narrow window": _jump("1000 * (0.5 < u < 0.50001)", u="uniform(0, 1)"),  # 11
+    "two rare draws together": _jump("1000 * bernoulli(0.003) * bernoulli(0.003)"),  # 10
+    "a rare count": _jump("1000 * poisson(0.00001)"),  # 11
+    "a rare group": _columns(  # 1
+        "normal(0, 1) + by(row // 50, 1e5 * bernoulli(0.00001))",
+        {"expect": "data_mean.y", "below": 0.5},
+        n=100,
+    ),
+    "an SD with a rare jump": _columns(  # 2.2
+        "normal(0, 1) + 1e4 * bernoulli(0.000001)", {"expect": "sd(data_mean.y)", "below": 0.5}
+    ),
+    "a trend with a rare jump": {  # The step is 1 − 9.
+        **_columns(
+            "normal(0, sqrt(1 + k)) + 300 * (1 - k) * bernoulli(0.0001)",
+            {"trend": "data_var.y", "over": "k", "is": "increasing"},
+        ),
+        "params": {"k": 0},
+        "sweep": {"k": [0, 1]},
+    },
+    "a Pareto tail": _columns(  # 6
+        "uniform(0, 1)^(-1 / 1.2)", {"expect": "data_mean.y", "below": 5.8}
+    ),
+    "noise that grows as exp(2x)": _linear(  # e⁸ = 2981
+        {"expect": "data_var.y", "below": 2500}, noise={"scale": "exp(2 * x)"}
+    ),
+    "a geometric random walk": _columns(  # 2799
+        "exp(cumsum(normal(0, 1)))", {"expect": "data_mean.y", "below": 2400}
+    ),
+    "a rare branch in the figure": _linear(  # 11
+        {"expect": "coef.x + 1e6 * (f_p < 0.00001)", "below": 2}, coef=0
+    ),
+    "a ratio with no mean": _linear(
+        {"expect": "coef.x1 / coef.x2", "between": [-100, 100]}, coef=[1, 0.5]
+    ),
+    "a Cauchy mean": _columns("t(1)", {"expect": "data_mean.y", "between": [-1000, 1000]}),
+}
+
+_UNBIASED = {"expect": "coef.x", "equals": 1, "within": 0.05}
+_VARIANCE = {"expect": "sigma^2", "equals": 1, "within": 0.1}
+_SPREAD = {"expect": "sd(coef.x)", "equals": 17**-0.5, "within": 0.02}
+_NOISE = {
+    "normal": {},
+    "t(5)": {"distribution": "t", "df": 5},
+    "lognormal": {"distribution": "lognormal"},
+}
+
+TRUE_CLAIMS: dict[str, Scenario] = {
+    **{
+        f"{check['expect']} under {name} noise": _linear(check, noise=noise)
+        for name, noise in _NOISE.items()
+        for check in (_UNBIASED, _VARIANCE, _SPREAD)
+    },
+    "a dummy": _columns("x + normal(0, 1)", _UNBIASED, n=60, x="bernoulli(0.4)"),
+    "contaminated noise": _columns("x + normal(0, where(bernoulli(0.02), 10, 1))", _UNBIASED),
+    "a harmless rare branch": _columns("x + normal(0, 1) + 3 * (normal(0, 1) > 6)", _VARIANCE),
+    "a ratio far from its pole": _linear(
+        {"expect": "coef.x1 / coef.x2", "equals": 0.2, "within": 0.01}, coef=[1, 5]
+    ),
+    "a bounded ratio": _linear(
+        {"expect": "atan(coef.x1 / coef.x2)", "equals": 0, "within": 0.1}, coef=[0, 0]
+    ),
+    "an odds ratio": _linear({"expect": "exp(coef.x)", "between": [2.7, 2.9]}),
+    "a rare jump, allowed for": _jump("300 * bernoulli(0.0001)")
+    | {"checks": [{"expect": "sigma^2", "between": [0.5, 30]}]},
+}

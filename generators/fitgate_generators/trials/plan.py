@@ -1,0 +1,64 @@
+"""Which site each trial pushes, in which row, and how far."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitgate_base.arrays import Flags, Floats, Ints
+from fitgate_generators.trials.sites import Branch, Site
+
+_FEWEST_PER_SITE = 32
+_MOST_TRIALS = 1600
+_DEPTH = 36
+"""The rarest push is e to this power rarer than the mildest, about 4e15 times."""
+_MOST_JOINED = 0.4
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each array has one entry for each trial."""
+
+    sites: Mapping[Hashable, Site]
+    pushed: Ints
+    """The site, by its place in `sites`."""
+    upper: Flags
+    rarity: Floats
+    """The chance beyond the pushed value, times how many such values a replicate has."""
+    chance: Floats
+    """Of the stretch of the tail that the trial stands for, in the same units. For a branch,
+    the trial's share of it."""
+    row: Floats
+    """From 0 up to 1."""
+    column: Floats
+    """The same, for a draw that fills several columns."""
+    joining: Floats
+    """(trial, site). Below `join_chance`, that branch is taken too, and in the same row: two rare
+    branches may matter only together."""
+
+    @classmethod
+    def of(cls, sites: Mapping[Hashable, Site], wanted: int, rng: np.random.Generator) -> "Plan":
+        """About `wanted` trials, or more if there are many sites."""
+        count = len(sites)
+        each = min(max(wanted, _FEWEST_PER_SITE * count), _MOST_TRIALS) // max(count, 1)
+        levels = max(each // 2, 2)
+        # Each trial takes the rare end of its stretch, so that a jump inside it is not missed.
+        edges = 0.25 * np.exp(-_DEPTH * np.linspace(0, 1, levels + 1) ** 2)
+        # The mildest come first, so that they are done if a subject hangs on an extreme one.
+        level, upper, pushed = np.indices((levels, 2, count)).reshape(3, -1)
+        is_branch = np.array([isinstance(site, Branch) for site in sites.values()], bool)
+        chance = np.where(is_branch[pushed], 1 / (2 * levels), edges[level] - edges[level + 1])
+        (row, column), joining = rng.random((2, len(pushed))), rng.random((len(pushed), count))
+        return cls(sites, pushed, upper == 1, edges[level + 1], chance, row, column, joining)
+
+    def __len__(self) -> int:
+        return len(self.pushed)
+
+    @property
+    def join_chance(self) -> float:
+        branches = sum(isinstance(site, Branch) for site in self.sites.values())
+        return min(_MOST_JOINED, 1.5 / max(branches, 1))
+
+    def take(self, start: int, stop: int) -> "Plan":
+        arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
+        return replace(self, **{name: array[start:stop] for name, array in arrays.items()})  # type: ignore[arg-type]

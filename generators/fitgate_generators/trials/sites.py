@@ -1,0 +1,109 @@
+"""The places in a simulation where something rare can happen."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fitgate_base.arrays import Flags, Floats
+from fitgate_base.expressions.functions import CONDITIONS
+from fitgate_base.expressions.syntax import Call, Constant, Node, walk
+
+RARE = 0.05
+"""A branch that fewer rows than this take is pushed. Any other comes up by itself."""
+
+_UNSEEN = 10
+"""How many times a branch could be expected, and yet by chance not have been taken."""
+_NEAREST = 20
+"""How many values measure the density at zero."""
+_FEWEST_FOR_A_ROW = 50
+_EXPONENTIALS = frozenset(("exp", "expm1", "cosh", "sinh"))
+
+Quantile = Callable[..., Any]
+"""(chance, upper, *parameters) → the value with that chance beyond it, in that tail."""
+
+
+@dataclass(frozen=True)
+class Tails:
+    """A value that can be pushed to either extreme."""
+
+    quantile: Quantile
+    parameters: tuple[Any, ...] = ()
+    """Numbers, or arrays that broadcast to the values."""
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A value that is 0 or 1, and nearly always the same one."""
+
+    rare_value: Any
+    chance: Any
+
+
+Site = Tails | Branch
+
+
+def normal_quantile(chance: Floats, upper: Flags, mean: Any = 0.0, sd: Any = 1.0) -> Any:
+    from scipy import special
+
+    return mean + sd * signed(-special.ndtri(chance), upper)
+
+
+def signed(size: Any, upper: Flags) -> Any:
+    return np.where(upper, size, -size)
+
+
+def condition(values: Floats) -> Site | None:
+    """Its chance is only known from these values, so it is taken at the most that they allow."""
+    true, false = np.sum(values == 1), np.sum(values == 0)
+    if min(true, false) >= RARE * values.size:
+        return None
+    return Branch(float(true < false), (min(true, false) + _UNSEEN) / values.size)
+
+
+def zero_crossing(values: Floats) -> Site | None:
+    """A part of a denominator that passes through zero. Its extremes lie either side of zero."""
+    nearest = np.sort(np.abs(values[np.isfinite(values)]))[:_NEAREST]
+    continuous = len(np.unique(nearest)) == _NEAREST and nearest[0] < nearest[-1] / 2
+    if not (continuous and (values < 0).any() and (values > 0).any()):
+        return None
+    density = _NEAREST / values.size / (2 * nearest[-1])
+    return Tails(lambda chance, upper: signed(np.minimum(chance / density, nearest[-1]), upper))
+
+
+def exponent(values: Floats) -> Site | None:
+    """An exponent may be a sum of many draws, whose tail no single draw reaches.
+
+    If it spreads as far both ways as a normal variable does, it is given a normal's tails.
+    """
+    from scipy import special
+
+    axis = 0 if len(values) >= _FEWEST_FOR_A_ROW else None
+    mean, sd = values.mean(axis=axis), values.std(axis=axis)
+    scores = (values - mean) / sd
+    scores = scores[np.isfinite(scores)]
+    if not scores.size or min(scores.max(), -scores.min()) < -0.7 * special.ndtri(1 / scores.size):
+        return None
+    return Tails(normal_quantile, (mean, sd))
+
+
+Finder = Callable[[Floats], Site | None]
+
+
+def candidates(root: Node) -> Iterator[tuple[Node, Finder]]:
+    """The parts of an expression that may be sites, each with the test of whether it is."""
+    for call in (node for node in walk(root) if isinstance(node, Call)):
+        if call.function in CONDITIONS:
+            yield call, condition
+        elif call.function == "/":
+            yield from ((node, zero_crossing) for node in walk(call.arguments[1]))
+        elif call.function == "**" and not _is_positive(call.arguments[1]):
+            yield from ((node, zero_crossing) for node in walk(call.arguments[0]))
+            yield call.arguments[1], exponent
+        elif call.function in _EXPONENTIALS:
+            yield from ((node, exponent) for node in call.arguments)
+
+
+def _is_positive(node: Node) -> bool:
+    return isinstance(node, Constant) and isinstance(node.value, float) and node.value >= 0

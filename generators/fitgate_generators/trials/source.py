@@ -1,0 +1,69 @@
+"""Trial replicates of a generator's data, and of an expression's own parts."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fitgate_base.arrays import Floats
+from fitgate_base.data.block import Block
+from fitgate_base.errors import InputError
+from fitgate_base.expressions.syntax import Name, Node
+from fitgate_generators.generator import Generator
+from fitgate_generators.streams import stream, stream_key
+from fitgate_generators.trials.plan import Plan
+from fitgate_generators.trials.pusher import Pusher
+from fitgate_generators.trials.sampler import TrialSampler
+
+_SURVEY_ROWS = 20_000
+_SURVEY_REPLICATES = 200
+_EXPRESSION_TRIALS = 800
+
+
+@dataclass(frozen=True, eq=False)
+class TrialSource:
+    """It has streams of its own, so the real replicates are the same with or without it."""
+
+    generator: Generator
+    wanted: int
+
+    def __len__(self) -> int:
+        return len(self._plan)
+
+    def block(self, start: int, stop: int) -> tuple[Block, Floats]:
+        """Those trials and their weights. Raises `InputError` if a push gives impossible data."""
+        pusher = Pusher(self._plan.take(start, stop))
+        sampler = TrialSampler(stream(self._key, start + 1), pusher)
+        with np.errstate(all="ignore"):
+            return self.generator.draw(sampler, stop - start), pusher.weights
+
+    @cached_property
+    def _plan(self) -> Plan:
+        survey, rng = Pusher(), stream(self._key)
+        if self.generator.declares_draws:
+            size = np.clip(_SURVEY_ROWS // self.generator.shape[0], 2, _SURVEY_REPLICATES)
+            # Real replicates will meet the same error, and report it. The sites so far stand.
+            with suppress(InputError):
+                self.generator.draw(TrialSampler(rng, survey), int(size))
+        return Plan.of(survey.sites, self.wanted, rng)
+
+    @cached_property
+    def _key(self) -> int:
+        return stream_key(self.generator.key, "trials")
+
+
+def expression_trials(root: Node, values: Mapping[Name, Floats]) -> tuple[Floats, Floats]:
+    """The values of `root` with its own parts pushed, and their weights.
+
+    `values` holds each name's value in some real replicates, which are used over and over.
+    """
+    survey = Pusher()
+    survey.evaluate(root, lambda name: values[name][:, None])
+    plan = Plan.of(survey.sites, _EXPRESSION_TRIALS, stream(0))
+    if not plan:
+        return np.empty(0), np.empty(0)
+    pusher = Pusher(plan)
+    pushed = pusher.evaluate(root, lambda name: np.resize(values[name], (len(plan), 1)))
+    return pushed[:, 0], pusher.weights

@@ -1,0 +1,143 @@
+"""One summary's estimate, from its tally.
+
+Rates get the exact binomial interval and quantiles one from order statistics; both are
+guarantees. Means, SDs and variances get what a jackknife needs.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary
+from fitgate.simulation.intervals.sample import GROUPS, Moments, Trials
+from fitgate.simulation.intervals.unseen import Unseen, looks_heavy, unseen
+from fitgate_base.arrays import Floats
+
+TOO_FEW = f"an interval on fewer than {FEWEST_REPLICATES} replicates cannot be trusted"
+NONE_KEPT = "there is no replicate left to summarise"
+DOMINATED = "a few replicates dominate the variance, so no interval can be trusted; try a median"
+NEVER_VARIED = (
+    "it has not varied yet, which does not prove it constant; `always` may suit it better"
+)
+NO_MEAN = (
+    "rare values of the declared draws move it without limit, so the mean or variance may not "
+    "exist; try a median"
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """It has either an interval of its own or `left_out`."""
+
+    value: float
+    left_out: Floats | None = None
+    """The value with each group of replicates in turn left out."""
+    interval: Callable[[float], tuple[float, float]] | None = None
+    """Given by how many times the sample is supposed to have grown: 1 for the sample itself."""
+    doubt: str | None = None
+    unseen: Unseen = field(default_factory=Unseen)
+
+    def moved(self, shift: float) -> "Part":
+        assert self.left_out is not None
+        return replace(self, value=self.value + shift, left_out=self.left_out + shift)
+
+
+def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha: float) -> Part:
+    if not (n := tally.size):
+        return Part(np.nan, interval=lambda growth: (-np.inf, np.inf), doubt=NONE_KEPT)
+    too_few = TOO_FEW if n < FEWEST_REPLICATES else None
+    if summary.statistic == "quantile":
+        ordered = tally.sorted()
+        interval = partial(_quantile_interval, ordered, summary.level, alpha)
+        return Part(_at(ordered, summary.level * (n - 1)), interval=interval, doubt=too_few)
+    if summary.is_rate:
+        return _rate(summary, tally, alpha)
+    value, left_out = tally.statistic(summary.statistic)
+    if tally.high - tally.low > rounding:
+        part = Part(value, left_out, doubt=too_few or (DOMINATED if looks_heavy(tally) else None))
+    elif summary.fixed or n >= summary.constant_after:
+        part = Part(value, np.full(GROUPS, value))
+    elif summary.outcomes and summary.statistic == "mean":
+        return Part(value, interval=partial(_towards_ends, summary, value, n, alpha))
+    else:
+        return Part(value, np.full(GROUPS, value), doubt=too_few or NEVER_VARIED)
+    beyond = unseen(summary, tally, trials, rounding, alpha)
+    if np.isinf(beyond.below + beyond.above):
+        return replace(part, doubt=too_few or NO_MEAN)
+    return replace(part, unseen=beyond)
+
+
+def _ends(summary: Summary) -> tuple[float, float]:
+    assert summary.outcomes
+    return summary.outcomes[0], summary.outcomes[-1]
+
+
+def _towards_ends(
+    summary: Summary, value: float, n: int, alpha: float, growth: float
+) -> tuple[float, float]:
+    """For a value that has not varied: what the other outcomes could add."""
+    chance = _binomial(0, n * growth, alpha)[1]
+    low, high = (value + chance * (end - value) for end in _ends(summary))
+    return low, high
+
+
+def _rate(summary: Summary, tally: Moments, alpha: float) -> Part:
+    first, second = _ends(summary)
+    n, width = tally.size, second - first
+    hits = round(n * (tally.statistic("mean")[0] - first) / width)
+
+    def statistic(rate: float) -> float:
+        if summary.statistic == "mean":
+            return first + width * rate
+        return float((width**2 * rate * (1 - rate)) ** (0.5 if summary.statistic == "sd" else 1))
+
+    def interval(growth: float) -> tuple[float, float]:
+        low, high = _binomial(hits * growth, n * growth, alpha)
+        # A rate's spread is greatest at a half.
+        values = [statistic(rate) for rate in (low, high, min(max(0.5, low), high))]
+        return min(values), max(values)
+
+    return Part(statistic(hits / n), interval=interval)
+
+
+def _binomial(hits: float, n: float, alpha: float) -> tuple[float, float]:
+    """Clopper and Pearson's interval."""
+    from scipy import special
+
+    low = special.betaincinv(hits, n - hits + 1, alpha / 2) if hits else 0.0
+    high = special.betainccinv(hits + 1, n - hits, alpha / 2) if hits < n else 1.0
+    return float(low), float(high)
+
+
+def _quantile_interval(
+    ordered: Floats, level: float, alpha: float, growth: float
+) -> tuple[float, float]:
+    from scipy import special
+
+    n = round(len(ordered) * growth)
+
+    def spare(chance: float) -> int:
+        """How many of the outermost values lie beyond the quantile, but for a chance of α/2."""
+        return bisect_left(
+            range(n), alpha / 2, key=lambda k: float(special.betaincc(k + 1, n - k, chance))
+        )
+
+    below, above = spare(level), spare(1 - level)
+    if growth == 1:
+        return ordered[below - 1] if below else -np.inf, ordered[n - above] if above else np.inf
+    # A larger sample's values would lie closer together than these, so go by their density.
+    value = _at(ordered, level * (len(ordered) - 1))
+    reach = 3 * np.sqrt(level * (1 - level) / len(ordered))
+    ends = np.clip([level - reach, level + reach], 0, 1)
+    slope = np.diff([_at(ordered, end * (len(ordered) - 1)) for end in ends])[0] / np.diff(ends)[0]
+    low = value + slope * (below / n - level) if below else -np.inf
+    return low, value + slope * (1 - above / n - level) if above else np.inf
+
+
+def _at(ordered: Floats, position: float) -> float:
+    pair = ordered[int(position) :][:2]
+    return float(np.interp(position % 1, range(len(pair)), pair))
