@@ -105,10 +105,19 @@ def test_an_axis_has_one_notation(show):
 def test_new_known_and_fixed_failures_are_counted_and_kept_apart(show):
     known = (failure(f"s/old{n}", known=True, because="Callers centre x.") for n in range(2))
     changes = Changes(Path("b.json"), fixed=("s/a", "s/b", "s/c"))
-    texts = show(report(failure("s/new"), *known, check("s/a"), changes=changes))
+    texts = show(
+        report(
+            failure("s/new"),
+            *known,
+            check("s/a"),
+            changes=changes,
+            suggested_accept=("- {check: s/new}",),
+        )
+    )
     assert texts(".changes li") == ["1 new", "2 known", "3 fixed"]
     assert texts("#new h3 code") == ["s/new"]
     assert "Callers centre x." in texts("#known")[0]
+    assert "To tolerate these failures" in texts("#new summary")[0]
     assert texts("#fixed code") == ["s/a", "s/b", "s/c"]
 
 

@@ -27,9 +27,10 @@ def test_performance_has_a_row_per_cell_and_model_with_the_failed_rate_beside_it
     lines = squeezed(render(study(), None, 200))
     at = lines.index("SHOW study: performance for x")
     measures = "bias empirical_se model_se rmse coverage rejection"
-    assert lines[at + 1] == f"n model {measures} failed replicates"
+    assert lines[at + 1] == f"n model {measures} failed"
     assert lines[at + 3].startswith("20 robust 0.1000 (0.0030) 0.2236 (0.0030)")
-    assert lines[at + 3].endswith("0.0200 (0.0020) 4,000")
+    assert lines[at + 3].endswith("0.0200 (0.0020)")
+    assert lines[at + 8].endswith("Each row has 4,000 replicates.")
     assert "| `20` | `robust` | `0.1000 (0.0030)` |" in markdown.render(study(), None)
 
 

@@ -111,8 +111,8 @@ def _varies(lines: _Lines, fewest: int = FEWEST_POINTS) -> bool:
     return len(intervals) >= fewest and differ(intervals)
 
 
-def _merged(lines: _Lines, along: str, scale: Scale) -> _Lines:
-    """A line that would lie on an earlier one shares its entry in the legend instead."""
+def _merged(lines: _Lines, along: str, scale: Scale) -> dict[str, str]:
+    """The lines to draw, each with its legend, which also names any that would lie on it."""
     heights = {
         label: {setting(figure.cell[along]): scale(figure.value) for figure in line}
         for label, line in lines.items()
@@ -121,7 +121,7 @@ def _merged(lines: _Lines, along: str, scale: Scale) -> _Lines:
     for label, own in heights.items():
         alike = (other for other in groups if _coincide(own, heights[other]))
         groups.setdefault(next(alike, label), []).append(label)
-    return {"; ".join(labels): lines[first] for first, labels in groups.items()}
+    return {first: "; ".join(labels) for first, labels in groups.items()}
 
 
 def _coincide(one: dict[str, float], other: dict[str, float]) -> bool:
@@ -139,20 +139,22 @@ def _chart(
     place_of = dict(zip(map(setting, values), places, strict=True))
     heights = [y for figure in figures for y in (figure.value, *_interval(figure))]
     chart = Chart(x_axis, linear(expression, [*heights, *bounds]))
-    lines = _merged(lines, along, chart.y.scale)
+    merged = _merged(lines, along, chart.y.scale)
     # Each line is moved sideways a little, so that intervals do not hide each other.
     dodge = _DODGE * x_axis.scale.high - _DODGE * x_axis.scale.low
-    for index, (label, line) in enumerate(lines.items()):
+    for index, (first, label) in enumerate(merged.items()):
+        # A line keeps its style in every chart, whichever others are merged there.
+        line, style = lines[first], f"s{list(lines).index(first)}"
         line.sort(key=lambda figure: place_of[setting(figure.cell[along])])
-        shift = (index - (len(lines) - 1) / 2) * dodge
+        shift = (index - (len(merged) - 1) / 2) * dodge
         xs = [place_of[setting(figure.cell[along])] + shift for figure in line]
         ys, intervals = [figure.value for figure in line], list(map(_interval, line))
         if numeric or label:
-            chart.line(xs, ys, f"s{index}", label)
+            chart.line(xs, ys, style, label)
         if any(figure.interval for figure in line):
-            chart.whiskers(xs, intervals, f"s{index}")
-        chart.dots(xs, ys, f"s{index}")
-        if len(lines) <= _MOST_LABELLED_LINES:
+            chart.whiskers(xs, intervals, style)
+        chart.dots(xs, ys, style)
+        if len(merged) <= _MOST_LABELLED_LINES:
             label_values(chart, xs, ys, intervals)
     for bound in bounds:
         chart.bound(bound, bounds_text)

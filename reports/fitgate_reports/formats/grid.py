@@ -1,11 +1,11 @@
 """Lay a table's figures out with a row per cell and a column per expression."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fitgate_reports.results import performance
 from fitgate_reports.results.records import Figure, Table
-from fitgate_reports.text import estimate, levels, setting, with_error
+from fitgate_reports.text import counted, estimate, levels, setting, with_error
 
 _DERIVED = "*"
 
@@ -36,6 +36,11 @@ def ordinary_grid(table: Table) -> Grid:
 
 def performance_grid(table: Table) -> Grid:
     note = "Parentheses hold Monte Carlo standard errors."
+    counts = {figure.replicates for figure in table.figures}
+    if len(counts) == 1:
+        # The table is wide enough without a column that says the same in every row.
+        note += f" Each row has {counted(counts.pop(), 'replicate')}."
+        table = Table(table.title, tuple(replace(each, replicates=0) for each in table.figures))
     return _lay_out(table, lambda figure: with_error(figure.value, figure.mcse), note)
 
 

@@ -7,13 +7,8 @@ from pathlib import Path
 
 from fitgate_reports.formats.grid import Grid, grids
 from fitgate_reports.formats.names import SIGNATURE
-from fitgate_reports.formats.wording import (
-    VERDICTS,
-    accept_suggestion,
-    describe_finding,
-    remarks,
-    tally,
-)
+from fitgate_reports.formats.remarks import accept_suggestion, remarks
+from fitgate_reports.formats.wording import VERDICTS, describe_finding, tally
 from fitgate_reports.results.findings import problems
 from fitgate_reports.results.run import Run
 from fitgate_reports.text import counted, printable, shorten

@@ -7,12 +7,10 @@ from pathlib import Path
 from fitgate_reports.results.counterexamples import replay_command
 from fitgate_reports.results.findings import (
     Finding,
-    others_wrong,
     standing,
-    with_standing,
     without_cell,
 )
-from fitgate_reports.results.records import CheckResult, Comparison, Move, Status
+from fitgate_reports.results.records import CheckResult, Comparison, Status
 from fitgate_reports.results.run import Run
 from fitgate_reports.text import (
     allowed_range,
@@ -41,7 +39,7 @@ STANDINGS = {
     "skip": "skipped",
 }
 
-_MOST_LISTED = 8
+MOST_LISTED = 8
 _MOST_NAMED = 3
 _MOST_DETAIL_LINES = 40
 _LONGEST_LINE = 1000
@@ -69,11 +67,11 @@ def describe(result: CheckResult, folder: Path | None = None) -> str:
     """One result in full. `folder` is where its counterexample was written, if it was."""
     lines = [
         *diagnosis(result),
-        *_capped([_compared(each) for each in result.comparisons], _MOST_LISTED),
+        *capped([_compared(each) for each in result.comparisons], MOST_LISTED),
         *(f"| {line}" for line in detail_lines(result)),
         *data_line(result),
     ]
-    lines = [_fitted(line) for line in lines]
+    lines = [fitted_line(line) for line in lines]
     if result.counterexample and folder is not None:
         lines.append(printable(f"again: {replay_command(result.id, folder)}"))
     heading = f"{standing(result).upper()}  {_briefly(result)}"
@@ -84,11 +82,11 @@ def describe_finding(finding: Finding, folder: Path | None) -> str:
     lines = [describe(finding.first, folder)]
     if finding.others:
         lines.append(f"{INDENT}{likewise(finding)}:")
-        listed, rest = finding.others[:_MOST_LISTED], finding.others[_MOST_LISTED:]
+        listed, rest = finding.others[:MOST_LISTED], finding.others[MOST_LISTED:]
         lines += [f"{INDENT}  {shorten(_briefly(other), 200)}" for other in listed]
         if rest:
             names = ", ".join(dict.fromkeys(map(without_cell, rest)))
-            lines.append(f"{INDENT}  … and {len(rest):,} more: {_fitted(names)}")
+            lines.append(f"{INDENT}  … and {len(rest):,} more: {fitted_line(names)}")
     return "\n".join(lines)
 
 
@@ -116,7 +114,7 @@ def diagnosis(result: CheckResult) -> list[str]:
 
 def warned(result: CheckResult) -> str:
     opening = "Wrong, but it warned" if result.status == Status.FAIL else "It warned"
-    return f"{opening}: {_some(result.warnings, '; ')}"
+    return f"{opening}: {first_few(result.warnings, '; ')}"
 
 
 def about_estimate(result: CheckResult) -> list[str]:
@@ -166,51 +164,16 @@ def answers(comparison: Comparison) -> list[tuple[str, str, str]]:
     return found
 
 
-def remarks(report: Run, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
-    """A label and a line for all that does not fail the run but should be seen."""
-    changes = report.changes
-    by_label = {
-        "KNOWN": [_known(finding) for finding in with_standing(report, "known")],
-        "FIXED": list(changes.fixed) if changes else [],
-        "UNJUDGED": [
-            f"{check_id}   failed in the baseline, and that is no longer checked"
-            for check_id in (changes.unjudged if changes else ())
-        ],
-        "MOVED": [_moved(move) for move in changes.moved] if changes else [],
-        "SKIP": [f"{_ids(each)}   {each.first.message}" for each in with_standing(report, "skip")],
-        "NOTE": [
-            f"{who} is wrong where the subject is right: {_some(ids)}"
-            for who, ids in others_wrong(report).items()
-        ],
-    }
-    capped = [(label, line) for label, lines in by_label.items() for line in _capped(lines, most)]
-    notes = [("NOTE", note) for note in dict.fromkeys(report.notes)]
-    return [(label, _fitted(line)) for label, line in capped + notes]
-
-
-def accept_suggestion(report: Run) -> str:
-    """The YAML that would make the failures known ones, ready to paste into a scenario."""
-    if not report.suggested_accept:
-        return ""
-    heading = "To tolerate these failures, add this to a scenario and give your reasons:"
-    return "\n".join([heading, *accept_lines(report)])
-
-
-def accept_lines(report: Run) -> list[str]:
-    lines = (line for entry in report.suggested_accept for line in printable_lines(entry))
-    return ["accept:", *(f"  {line}" for line in lines)]
-
-
 def _briefly(result: CheckResult) -> str:
-    return f"{_fitted(result.id)}   {_fitted(_message(result))}"
+    return f"{fitted_line(result.id)}   {fitted_line(with_level(result))}"
 
 
-def _message(result: CheckResult) -> str:
+def with_level(result: CheckResult) -> str:
     level = _level(result)
     return f"{result.message} ({level})" if level else result.message
 
 
-def _fitted(line: str) -> str:
+def fitted_line(line: str) -> str:
     return shorten(printable(line), _LONGEST_LINE)
 
 
@@ -222,27 +185,12 @@ def _compared(comparison: Comparison) -> str:
     return f"{comparison.quantity}:  {'   '.join(parts)}"
 
 
-def _known(finding: Finding) -> str:
-    first = finding.first
-    line = f"{_ids(finding)}   {f'cause: {first.cause}' if first.cause else _message(first)}"
-    return f"{line}   because: {first.because}" if first.because else line
-
-
-def _moved(move: Move) -> str:
-    digits = digits_to_separate(move.before, move.after)
-    return f"{move.id}   from {number(move.before, digits)} to {number(move.after, digits)}"
-
-
-def _ids(finding: Finding) -> str:
-    return _some([result.id for result in (finding.first, *finding.others)])
-
-
-def _some(names: Sequence[str], separator: str = ", ") -> str:
+def first_few(names: Sequence[str], separator: str = ", ") -> str:
     rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return separator.join(names[:_MOST_NAMED]) + rest
 
 
-def _capped(lines: list[str], most: int) -> list[str]:
+def capped(lines: list[str], most: int) -> list[str]:
     if len(lines) <= most + 1:
         return lines
     return [*lines[:most], f"… and {len(lines) - most:,} more"]

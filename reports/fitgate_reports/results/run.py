@@ -26,7 +26,7 @@ class Run:
     """Ids left out on request. A baseline does not miss them."""
     complete: bool = True
     beside_the_point: bool = False
-    """Whatever passed, the subject that the run was for was never judged."""
+    """Every check of `--subject` was skipped, so the other passes do not count."""
     seconds: float = 0
     changes: Changes | None = None
     """Set by `Baseline.apply`."""

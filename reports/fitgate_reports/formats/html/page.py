@@ -10,6 +10,7 @@ from fitgate_reports.formats.html.probes import probed_subjects
 from fitgate_reports.formats.html.sections import sections
 from fitgate_reports.formats.html.sweeps import sweep_grid, swept_checks
 from fitgate_reports.formats.html.templating import asset, fill, whole_page
+from fitgate_reports.formats.remarks import accept_lines, remarks
 from fitgate_reports.results.findings import standing, with_standing
 from fitgate_reports.results.records import CheckResult
 from fitgate_reports.results.run import Run
@@ -37,14 +38,14 @@ def _body(report: Run, folder: Path | None, notebook: bool) -> str:
     parts, checks = Parts(folder), _worst_first(report.checks)
     # A failure in the last scenario must not lose its details to the passes before it.
     explained = {id(each): parts.explanation(each) for each in checks if standing(each) != "pass"}
-    remarks = wording.remarks(report, _MOST_REMARKS)
+    remarked = remarks(report, _MOST_REMARKS)
     return fill(
         "report.html",
         report=report,
         notebook=notebook,
         findings={key: with_standing(report, key) for key in ("fail", "inconclusive", "known")},
         fixed=report.changes.fixed if report.changes else (),
-        remarks=[(label, line) for label, line in remarks if label not in ("KNOWN", "FIXED")],
+        remarks=[(label, line) for label, line in remarked if label not in ("KNOWN", "FIXED")],
         sections=sections(report),
         tally=Counter(map(standing, checks)),
         parts=parts,
@@ -56,4 +57,5 @@ def _body(report: Run, folder: Path | None, notebook: bool) -> str:
         swept_checks=swept_checks,
         sweep_grid=sweep_grid,
         wording=wording,
+        accept_lines=accept_lines,
     )
