@@ -23,8 +23,9 @@ KEYS = sorted(
     {k for part in (SCHEMA, *SCHEMA["$defs"].values()) for k in part.get("properties", ())}
 )
 VALUES = [
-    None, True, False, 0, 1, -1, 2, 3, 2.0, 0.5, -0.5, 1.5, 20, "", "3", "0.5", "yes", "x", "n", "r2",
-    "all", "t", "own", "flat", "y ~ x", [], [1], [0, 1], ["all"], ["r2", "all"], {}, {"x": 1},
+    None, True, False, 0, 1, -1, 2, 3, 2.0, 0.5, -0.5, 1.5, 20, "", "3", "0.5", "yes", "x", "n",
+    "r2", "all", "t", "own", "flat", "y ~ x", [], [1], [0, 1], ["all"], ["r2", "all"], {},
+    {"x": 1},
 ]  # fmt: skip
 OF_FORM = re.compile(
     r"unknown (key '|generator|kind of check|law)|is missing$|should (be|have)|, but got|not both"
