@@ -1,0 +1,34 @@
+"""Make a baseline for each of twenty planted faults, and run it unchanged on another seed.
+
+python benchmarks/baselines.py
+"""
+
+import tempfile
+from pathlib import Path
+
+from collection import COLLECTION, Entry, entries
+
+import fitgate
+
+_FAULTS = 20
+
+
+def new_failures(entry: Entry, seed: int) -> list[str]:
+    subject = f"{entry.file}:{entry.name}"
+    with tempfile.TemporaryDirectory() as folder:
+        fitgate.check(subject, entry.kind, jobs=1).write(folder)
+        baseline = Path(folder, "report.json")
+        rerun = fitgate.check(subject, entry.kind, seed=seed, jobs=1, baseline=baseline)
+    undecided_or_failed = (each for each in rerun.checks if each.status not in ("pass", "skip"))
+    return [f"{each.id}: {each.message}" for each in undecided_or_failed if not each.known]
+
+
+if __name__ == "__main__":
+    faults = [entry for entry in entries(sorted(COLLECTION.glob("*.py")), 1) if entry.cause]
+    green = 0
+    for seed, entry in enumerate(faults[:: len(faults) // _FAULTS][:_FAULTS], start=1):
+        if failures := new_failures(entry, seed):
+            print(f"{entry.name}, seed {seed}", *failures, sep="\n  ", flush=True)
+        else:
+            green += 1
+    print(f"{green} of {_FAULTS} baselines pass on another seed")
