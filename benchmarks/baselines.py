@@ -6,9 +6,8 @@ python benchmarks/baselines.py
 import tempfile
 from pathlib import Path
 
-from collection import COLLECTION, Entry, entries
-
 import fitgate
+from collection import COLLECTION, Entry, entries
 
 _FAULTS = 20
 
