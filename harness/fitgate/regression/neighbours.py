@@ -138,7 +138,11 @@ def _positions(chosen: Flags, k: int) -> Ints:
 
 def _mean(y: Floats, positions: Ints) -> Floats:
     """(replicates, n) averaged over (replicates or 1, m, k) positions."""
-    values = y[np.arange(len(y))[:, None, None], positions]
+    values = (
+        y.take(positions[0], axis=1)
+        if len(positions) == 1
+        else y[np.arange(len(y))[:, None, None], positions]
+    )
     mean: Floats = values.mean(axis=2)
     if np.isfinite(mean).all():
         return mean

@@ -66,8 +66,8 @@ class _Tree:
         order = _kd_tree(points, 8).indices
         distances, rows = self._tree.query(points[order], width)
         back = np.argsort(order)
-        squares = np.square(distances[back])
-        return Shortlist(rows[back], squares, 1e-14 * squares[:, -1] + 1e-300)
+        squares = np.square(distances, out=distances).take(back, axis=0)
+        return Shortlist(rows.take(back, axis=0), squares, 1e-14 * squares[:, -1] + 1e-300)
 
 
 def _kd_tree(points: Floats, leaf: int) -> Any:
