@@ -1,10 +1,11 @@
-"""The exact referee's time beside statsmodels', for coef, se, r2 and p."""
+"""The referee's time beside statsmodels': in `exact_ols`, and in `agrees`."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import statsmodels.api as sm
+from threadpoolctl import threadpool_limits
 
 import fitgate
 from fitgate_base.arrays import Floats
@@ -25,7 +26,38 @@ def peer(X_with_constant: Floats, y: Floats) -> tuple[object, ...]:
     return fit.params, fit.bse, fit.rsquared, fit.pvalues
 
 
+def agrees(n: int, p: int, names: list[str]) -> None:
+    """On 200 data sets, which is the default."""
+    data = {"generator": "linear", "n": n, "coef": [1] * p}
+    report = fitgate.run({"data": data, "checks": [{"agrees": names}]}, jobs=1)
+    if report.exit_code:
+        raise RuntimeError(f"agrees failed at {n} × {p}")
+
+
 def rows() -> Iterator[Row]:
+    with threadpool_limits(1):
+        yield from _one_fit()
+        yield _wide_agrees()
+        yield from _agrees_on_all()
+
+
+def _wide_agrees() -> Row:
+    rng = np.random.default_rng(0)
+    X, y = sm.add_constant(rng.normal(size=(1000, 100))), rng.normal(size=1000)
+    ours = partial(agrees, 1000, 100, ["coef", "se", "r2"])
+    best = best_seconds({"ours": ours, "theirs": lambda: [peer(X, y) for _ in range(200)]}, 2)
+    work = "`agrees: [coef, se, r2]` at 1000 × 100"
+    return at_most(work, 5, "× the time of 200 statsmodels fits", best["ours"] / best["theirs"])
+
+
+def _agrees_on_all() -> Iterator[Row]:
+    best = best_seconds({str(p): partial(agrees, 300, p, ["all"]) for p in (3, 10, 20)}, 2)
+    for p, target in ("10", 3), ("20", 10):
+        work = f"`agrees: all` at 300 × {p}"
+        yield at_most(work, target, "× its time at 300 × 3", best[p] / best["3"])
+
+
+def _one_fit() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     for n, p, rounds in SHAPES:
         X = rng.normal(size=(n, p))

@@ -28,6 +28,7 @@ def rows() -> Iterator[Row]:
         for shape in _SHAPES:
             yield from _plain(*shape)
         yield from _with_features()
+        yield from _fixed_effects()
         yield _own_subject()
     yield from _at_defaults()
 
@@ -139,6 +140,32 @@ def _with_features() -> Iterator[Row]:
         ratio = 200 * seconds["theirs"] / seconds["ours"]
         target = 50 if name == "`columns`" else 30
         yield at_least(f"replicates with {name}, n = {_N}", target, "× a statsmodels loop", ratio)
+
+
+def _fixed_effects() -> Iterator[Row]:
+    """50 units by 21 years, clustered by unit. The peer's dummies are built beforehand."""
+    import statsmodels.api as sm
+
+    rng, (unit, year) = np.random.default_rng(0), np.divmod(np.arange(1050), 21)
+    effects = with_ones(unit[:, None] == np.arange(1, 50), year[:, None] == np.arange(1, 21))
+
+    def theirs() -> object:
+        model = sm.OLS(rng.standard_normal(1050), np.c_[effects, rng.random(1050) < 0.5])
+        return model.fit(cov_type="cluster", cov_kwds={"groups": unit}, use_t=True).pvalues
+
+    treatments = {"fixed": "where(unit < 25, 1, 0) * (year // 11)", "redrawn": "bernoulli(0.5)"}
+    for name, d in treatments.items():
+        columns = {"unit": "row // 21", "year": "row % 21", "d": d, "y": "normal(0, 1)"}
+        scenario = {
+            "data": {"generator": "columns", "n": 1050, "columns": columns},
+            "model": {"formula": "y ~ d + C(unit) + C(year)", "groups": "unit"},
+            "replicates": 5000,
+            "show": "p.d < 0.05",
+        }
+        ours = partial(fitgate.run, scenario, jobs=1)
+        seconds = best_seconds({"ours": ours, "theirs": partial(_repeat, theirs, 250)})
+        work = f"two-way fixed effects, 50 × 21, clustered, {name} treatment"
+        yield at_least(work, 10, "× a statsmodels loop", 20 * seconds["theirs"] / seconds["ours"])
 
 
 def _repeat(work: Callable[[], object], count: int) -> None:

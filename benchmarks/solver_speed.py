@@ -107,11 +107,12 @@ def _knn() -> Iterator[Row]:
     def theirs(X: np.ndarray, y: np.ndarray, new: np.ndarray, k: int) -> object:
         return KNeighborsRegressor(k).fit(X, y).predict(new)
 
-    for p, target in (1, 1), (5, 2), (20, 1):
-        X, y = _data(110_000, p)
-        task = X[:100_000], y[:100_000], X[100_000:], 30
+    shapes = (100_000, 1, 30, 1), (100_000, 5, 30, 2), (60_000, 5, 20, 2), (100_000, 20, 30, 1)
+    for n, p, k, target in shapes:
+        X, y = _data(n + 10_000, p)
+        task = X[:n], y[:n], X[n:], k
         seconds = best_seconds(
             {"ours": partial(fitgate.knn, *task), "theirs": partial(theirs, *task)}
         )
-        work = f"`knn`, 1e5 × {p}, 1e4 new rows, k = 30"
+        work = f"`knn`, {n:,} × {p}, 10,000 new rows, k = {k}"
         yield _faster(work, "scikit-learn", target, seconds["theirs"] / seconds["ours"])

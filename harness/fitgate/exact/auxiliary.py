@@ -17,7 +17,7 @@ _LOW_BITS = OUTCOME_BITS // 2
 
 
 class Auxiliary:
-    """Column 0 is a constant, and the predictors follow it."""
+    """Regressions of one outcome. Column 0 is a constant, and the predictors follow it."""
 
     def __init__(self, X: Floats, outcome: Integers, shortcuts: bool) -> None:
         """`outcome` is centred, and has at most OUTCOME_BITS bits."""

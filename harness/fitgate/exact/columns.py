@@ -32,7 +32,7 @@ class Columns:
     """Column j holds integers of at most `widths[j]` bits, in units of 2^`units[j]`.
 
     Each part is one column (n,) or several (n, count). They are read a chunk of rows at a time.
-    Columns with a value that is not `finite` are good for nothing else.
+    If `finite` is false, a value is missing or infinite, and no other result is valid.
     """
 
     def __init__(self, *parts: Floats) -> None:

@@ -28,7 +28,7 @@ from fitgate_base.arrays import Floats
 _MOST_REPEATED_ROWS = 200_000
 
 
-class Solved(System):
+class CachedSystem(System):
     """A system, with the costly results that hold under every convention."""
 
     def __init__(self, design: Design, shortcuts: bool) -> None:
@@ -52,13 +52,13 @@ class Solved(System):
         )
 
     @cached_property
-    def repeated(self) -> "Solved":
+    def repeated(self) -> "CachedSystem":
         """Each row written out as often as its weight says, unless that is too many rows."""
         assert self.design.weights is not None
         if self.total_weight > _MOST_REPEATED_ROWS:
             return self
         rows = np.repeat(np.arange(self.design.n), self.design.weights[0].astype(np.intp))
-        return Solved(replace(self.design.rows(rows), weights=None), self.shortcuts)
+        return CachedSystem(replace(self.design.rows(rows), weights=None), self.shortcuts)
 
     @cached_property
     def tests(self) -> ResidualTests:
@@ -73,14 +73,16 @@ class Solved(System):
             return None
         squared = absolute = Fraction()
         denominator = self.solution.denominator
-        for misses, exponent in self.misses(X[0], y[0]):
-            squared += exact(int(misses @ misses), denominator**2, 2 * exponent)
-            absolute += exact(np.abs(misses).sum(), denominator, exponent)
+        for prediction_errors, exponent in self.prediction_errors(X[0], y[0]):
+            squared += exact(
+                int(prediction_errors @ prediction_errors), denominator**2, 2 * exponent
+            )
+            absolute += exact(np.abs(prediction_errors).sum(), denominator, exponent)
         return replace(sums, squared=squared, absolute=absolute)
 
 
 class Fit:
-    def __init__(self, system: Solved, conventions: Conventions) -> None:
+    def __init__(self, system: CachedSystem, conventions: Conventions) -> None:
         self._system = system
         self._conventions = conventions
         self._design: Design = system.design
@@ -89,7 +91,7 @@ class Fit:
         self._every_row = conventions.count_zero_weights and not self._frequencies
 
     @property
-    def _observations(self) -> Solved:
+    def _observations(self) -> CachedSystem:
         """The system with a row for each observation, for what depends on their order or shape."""
         return self._system.repeated if self._frequencies else self._system
 

@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.conventions import Conventions
-from fitgate.exact.fit import Fit, Solved
+from fitgate.exact.fit import CachedSystem, Fit
 from fitgate.exact.limits import Workload
 from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.errors import InputError, unknown
@@ -17,7 +17,7 @@ _AS_IN_R = Conventions()
 
 
 class ExactLeastSquares:
-    """The right answers for a design, each worked out when first asked for.
+    """The right answers for a design, each computed when first asked for.
 
     Coefficients, sums of squares, R² and predictions are those of the data as stored, rounded
     once. The rest have 13 digits or more. Work past `beyond_limit` raises InputError.
@@ -30,11 +30,13 @@ class ExactLeastSquares:
         self, design: Design, conventions: Conventions = _AS_IN_R, *, shortcuts: bool = True
     ) -> None:
         self.design = design
-        self._systems = [Solved(design.replicate(index), shortcuts) for index in range(design.size)]
+        self._systems = [
+            CachedSystem(design.replicate(index), shortcuts) for index in range(design.size)
+        ]
         self._workload = Workload(design, self._systems)
-        self._adopt(conventions)
+        self._set_conventions(conventions)
 
-    def _adopt(self, conventions: Conventions) -> None:
+    def _set_conventions(self, conventions: Conventions) -> None:
         self.conventions = conventions
         self._fits = [Fit(system, conventions) for system in self._systems]
         self._values: dict[str, Floats] = {}
@@ -42,19 +44,19 @@ class ExactLeastSquares:
     def with_conventions(self, conventions: Conventions) -> "ExactLeastSquares":
         """The same fit under other conventions. Nothing is solved again."""
         other = copy(self)
-        other._adopt(conventions)
+        other._set_conventions(conventions)
         return other
 
     @cached_property
     def errors(self) -> dict[int, str]:
         """Why a replicate has no single answer. Its values are NaN."""
-        self._afford("coef")
+        self._require_within_limit("coef")
         return {index: system.error for index, system in enumerate(self._systems) if system.error}
 
     @cached_property
     def rank(self) -> Ints:
         """Of the terms, over the rows that have weight. 0 for data that is not finite."""
-        self._afford("coef")
+        self._require_within_limit("coef")
         ranks = [system.rank if system.finite else 0 for system in self._systems]
         return np.array(ranks, dtype=np.intp)
 
@@ -62,7 +64,7 @@ class ExactLeastSquares:
         """One of QUANTITIES: (replicates,), (replicates, terms) or (replicates, new rows)."""
         if name not in self._values:
             values = np.full((self.design.size, *self._shape(name)), np.nan)
-            self._afford(name)
+            self._require_within_limit(name)
             for index, fit in enumerate(self._fits):
                 if index in self.errors:
                     continue
@@ -88,7 +90,7 @@ class ExactLeastSquares:
 
     def predict(self, X_new: Floats) -> Floats:
         """(replicates, m) from (replicates or 1, m, p)."""
-        self._afford("predictions", X_new.shape[1])
+        self._require_within_limit("predictions", X_new.shape[1])
         rows = np.broadcast_to(X_new, (self.design.size, *X_new.shape[1:]))
         predictions = np.full(rows.shape[:2], np.nan)
         for index, system in enumerate(self._systems):
@@ -97,7 +99,7 @@ class ExactLeastSquares:
         return predictions
 
     def _project(self, minus_outcome: bool) -> Floats:
-        self._afford("predictions", self.design.n)
+        self._require_within_limit("predictions", self.design.n)
         values = np.full(self.design.y.shape, np.nan)
         for index, system in enumerate(self._systems):
             if system.finite:
@@ -117,7 +119,7 @@ class ExactLeastSquares:
             raise InputError(f"{name} needs a test set")
         return self.design.X_test.shape[1:2] if name == "predictions" else ()
 
-    def _afford(self, name: str, new_rows: int | None = None) -> None:
+    def _require_within_limit(self, name: str, new_rows: int | None = None) -> None:
         if reason := self._workload.refusal(name, new_rows):
             raise InputError(reason)
 

@@ -1,7 +1,8 @@
-"""How much the referee takes on.
+"""The limit on the size of an exact fit.
 
 Cost climbs with the columns and with the spread of exponents inside them. It is estimated from
-sizes alone, never timed, so every machine draws the line in the same place.
+sizes alone, never timed, so every machine refuses the same designs. The estimate is for
+the exact route, since whether the float route can prove its answer is not known in advance.
 """
 
 from collections.abc import Sequence
@@ -12,13 +13,12 @@ import numpy as np
 from fitgate.core.design import Cov, Design
 from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.columns import LIMB_BITS, WIDEST_FOR_LIMBS
-from fitgate.exact.solvers import FIRST_PRECISION
 from fitgate.exact.system import KEPT_BITS, MOST_BITS_HELD, System
 
 MOST_SECONDS = 10
 """For one quantity of one data set, on one core of an ordinary machine."""
 
-_PRIME_BITS = 241
+_WORKING_BITS = 208
 _KARATSUBA_BITS = 2100
 
 
@@ -58,9 +58,9 @@ class Workload:
         )
 
     def seconds(self, name: str, new_rows: int | None = None) -> float:
-        return (self._solving + self._further(name, new_rows)) / 1e9
+        return (self._solving + self._after_solving(name, new_rows)) / 1e9
 
-    def _further(self, name: str, new_rows: int | None) -> float:
+    def _after_solving(self, name: str, new_rows: int | None) -> float:
         quantity = QUANTITIES[name]
         if quantity.needs_test:
             if new_rows is None:
@@ -75,7 +75,7 @@ class Workload:
             case "mae":
                 return self._n * self._per_residual
             case "durbin_watson" | "jarque_bera_p":
-                return self._squaring(25 if self._weight_width else 2)
+                return self._powers_of_residuals(25 if self._weight_width else 2)
             case "breusch_pagan_p":
                 return self._auxiliary(self._columns - 1)
             case "white_p":
@@ -84,9 +84,8 @@ class Workload:
 
     @cached_property
     def _solving(self) -> float:
-        steps = 2 * self._answer_bits / _PRIME_BITS + 1
-        step = _product(_PRIME_BITS, _PRIME_BITS) + _product(_PRIME_BITS, self._entry_bits)
-        lifting = steps * self._k**2 * step
+        """FLINT finds a solution's digits by Dixon's lifting, and then its fractions."""
+        lifting = self._k**2 * self._answer_bits * (2 + self._entry_bits / 360)
         fractions = (self._k + 8) * self._answer_bits**2 / 90
         gram = self._gram(self._columns, self._width, self._weight_width)
         return gram + self._ranking(self._k) + lifting + fractions
@@ -99,24 +98,26 @@ class Workload:
         return self._n * columns * (2 * cutting + 0.04 * columns * left * right)
 
     def _ranking(self, columns: int) -> float:
-        return 0.5 * columns**3 * _product(_PRIME_BITS, _PRIME_BITS)
+        return 60.0 * columns**3
 
     def _inverting(self, columns: int) -> float:
-        precision = max(FIRST_PRECISION, self._widest)
+        precision = max(_WORKING_BITS, self._widest)
         return 0.75 * columns**3 * _product(precision, precision)
 
     @property
     def _per_residual(self) -> float:
         return 300 + self._columns * (50 + _product(self._answer_bits, self._width))
 
-    def _squaring(self, times: int) -> float:
+    def _powers_of_residuals(self, times: int) -> float:
         trimmed = self._n * self._answer_bits > MOST_BITS_HELD
         bits = (KEPT_BITS if trimmed else self._answer_bits) + self._widest + self._weight_width
         return self._n * (self._per_residual + 300 + times * _product(bits, bits))
 
     def _auxiliary(self, columns: int) -> float:
         gram = self._gram(columns + 2, 2 * self._width, 0)
-        return self._squaring(2) + gram + self._ranking(columns) + self._inverting(columns)
+        return (
+            self._powers_of_residuals(2) + gram + self._ranking(columns) + self._inverting(columns)
+        )
 
     def _sandwich(self) -> float:
         k, bits = self._k, self._answer_bits
@@ -125,17 +126,19 @@ class Workload:
             assert self._design.groups is not None
             clusters = min(self._n, int(np.max(self._design.groups, initial=0)) + 1)
             meat = clusters * self._columns**2 * _product(bits, bits) / 2
-            variances = k**3 * _product(2 * bits, FIRST_PRECISION) + k * bits**2 / 15
+            variances = k**3 * _product(2 * bits, _WORKING_BITS) + k * bits**2 / 15
             return common + 2 * self._n * self._per_residual + meat + variances
         if self._design.cov == Cov.HAC:
             windows = self._n + min(self._design.lags or 0, self._n)
             score = 100 + 2 * self._widest + self._weight_width
             meat = windows * self._columns * (self._columns / 2 + 6) * _product(score, score)
-            return common + self._squaring(2) + meat + k**3 * _product(FIRST_PRECISION, 300)
+            return (
+                common + self._powers_of_residuals(2) + meat + k**3 * _product(_WORKING_BITS, 300)
+            )
         meat = self._gram(self._columns, self._width, 2 * self._width)
         if self._design.cov in (Cov.HC2, Cov.HC3):
-            meat += self._n * (k + 3) ** 2 * _product(FIRST_PRECISION, self._width)
-        return common + self._squaring(2) + meat + k**3 * _product(FIRST_PRECISION, 300)
+            meat += self._n * (k + 3) ** 2 * _product(_WORKING_BITS, self._width)
+        return common + self._powers_of_residuals(2) + meat + k**3 * _product(_WORKING_BITS, 300)
 
 
 def _product(a_bits: float, b_bits: float) -> float:

@@ -69,14 +69,14 @@ def error_sums(truth: Floats, predicted: Floats, weights: Floats | None = None) 
         return None
     gram, units = columns.gram(factors), columns.units
     weight_unit = factors.units[0] if factors else 0
-    one, sign, y, guess = range(4)
+    one, sign, y, prediction = range(4)
 
     def total(a: int, b: int) -> Fraction:
         return exact(gram[a, b], 1, units[a] + units[b] + weight_unit)
 
     return ErrorSums(
         total(one, one),
-        squared=total(y, y) - 2 * total(y, guess) + total(guess, guess),
-        absolute=total(sign, y) - total(sign, guess),
+        squared=total(y, y) - 2 * total(y, prediction) + total(prediction, prediction),
+        absolute=total(sign, y) - total(sign, prediction),
         about_mean=total(y, y) - total(one, y) ** 2 / (total(one, one) or 1),
     )

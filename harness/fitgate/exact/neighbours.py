@@ -1,4 +1,4 @@
-"""k-nearest-neighbour regression with exact distances. Floats only draw up the shortlist."""
+"""k-nearest-neighbour regression with exact distances. Floats only pick the candidates."""
 
 import math
 from bisect import bisect_left
@@ -29,8 +29,8 @@ def predict(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
     """
     predictions = np.full(_shape(X, y, X_new), np.nan)
     for index, search in _searches(X, y, X_new, k):
-        for query, sure, doubtful in search.shortlists():
-            predictions[index, query] = search.mean(query, sure, doubtful)
+        for query, certain, borderline in search.shortlists():
+            predictions[index, query] = search.mean(query, certain, borderline)
     return predictions
 
 
@@ -58,9 +58,11 @@ def admissible(
     allowed = np.broadcast_to(np.asarray(tolerance, np.float64), shape)
     accepted = np.isnan(given)
     for index, search in _searches(X, np.broadcast_to(y, (shape[0], y.shape[1])), X_new, k):
-        for query, sure, doubtful in search.shortlists():
+        for query, certain, borderline in search.shortlists():
             at = index, query
-            accepted[at] = search.admits(query, sure, doubtful, given[at], allowed[at], all_tied)
+            accepted[at] = search.admits(
+                query, certain, borderline, given[at], allowed[at], all_tied
+            )
     return accepted
 
 
@@ -94,8 +96,8 @@ class _Search:
         for query, distances in self._rough_distances():
             kth = np.partition(distances, self._k - 1)[self._k - 1]
             near = np.flatnonzero(distances <= kth * (1 + margin) + _UNDERFLOW)
-            sure = distances[near] < kth * (1 - margin) - _UNDERFLOW
-            yield query, near[sure], near[~sure]
+            certain = distances[near] < kth * (1 - margin) - _UNDERFLOW
+            yield query, near[certain], near[~certain]
 
     def _rough_distances(self) -> Iterator[tuple[int, Floats]]:
         finite = np.flatnonzero(np.isfinite(self._queries).all(axis=1))
@@ -111,55 +113,59 @@ class _Search:
             yield from zip(finite[start : start + step].tolist(), distances, strict=True)
 
     def _exact_distances(self, query: int, rows: Ints) -> Integers:
-        """Squared, in a unit of their own."""
+        """Squared distances, in an arbitrary unit."""
         if len(rows) == 1:
             return integers([0])
         points = np.vstack([self._queries[query], self._X[rows]])
         whole = _as_integers(points.ravel())[0].reshape(points.shape)
         return integers(((whole[1:] - whole[0]) ** 2).sum(axis=1))
 
-    def mean(self, query: int, sure: Ints, doubtful: Ints) -> float:
-        order = np.argsort(self._exact_distances(query, doubtful), kind="stable")
-        chosen = doubtful[order[: self._k - len(sure)]]
-        return nearest(self._y[sure].sum() + self._y[chosen].sum(), self._k, self._y_unit)
+    def mean(self, query: int, certain: Ints, borderline: Ints) -> float:
+        order = np.argsort(self._exact_distances(query, borderline), kind="stable")
+        chosen = borderline[order[: self._k - len(certain)]]
+        return nearest(self._y[certain].sum() + self._y[chosen].sum(), self._k, self._y_unit)
 
     def admits(
         self,
         query: int,
-        sure: Ints,
-        doubtful: Ints,
+        certain: Ints,
+        borderline: Ints,
         mean: float,
         tolerance: float,
         all_tied: bool | None,
     ) -> bool:
         if not (math.isfinite(mean) and math.isfinite(tolerance)):
             return math.isfinite(mean) and tolerance > 0
-        distances = self._exact_distances(query, doubtful)
-        kth = sorted(distances)[self._k - len(sure) - 1]
+        distances = self._exact_distances(query, borderline)
+        kth = sorted(distances)[self._k - len(certain) - 1]
         gap = math.floor(kth * Fraction(self._tie))
-        taken = np.append(sure, doubtful[distances < kth - gap])
-        by_distance = np.argsort(distances, kind="stable")
-        tied = doubtful[by_distance][np.abs(distances[by_distance] - kth) <= gap]
+        taken = np.append(certain, borderline[distances < kth - gap])
+        near_kth = np.abs(distances - kth) <= gap
+        tied, distances = self._y[borderline[near_kth]], distances[near_kth]
         # The nearest float to a right mean is right, whatever the tolerance.
-        reach = Fraction(tolerance) + Fraction(math.ulp(mean)) / 2
+        allowed = Fraction(tolerance) + Fraction(math.ulp(mean)) / 2
         low, high = (
-            (Fraction(mean) + side) * exact(1, 1, -self._y_unit) for side in (-reach, reach)
+            (Fraction(mean) + side) * exact(1, 1, -self._y_unit) for side in (-allowed, allowed)
         )
         base, places = self._y[taken].sum(), self._k - len(taken)
         if all_tied is not False:
-            # Rounding may hide that rows tie, so the nearest few of them are right as well as all.
-            sums, apart = (
-                np.cumsum(self._y[tied]),
-                np.sort(distances[np.abs(distances - kth) <= gap]),
-            )
-            for last in np.flatnonzero(np.append(apart[1:] != apart[:-1], True)).tolist():
-                if (
-                    last + 1 >= places
-                    and low <= Fraction(base + sums[last], len(taken) + last + 1) <= high
-                ):
-                    return True
+            totals = _sums_within_each_distance(tied, distances)
+            means = (Fraction(base + total, len(taken) + n) for n, total in totals if n >= places)
+            if any(low <= each <= high for each in means):
+                return True
         least, most = math.ceil(low * self._k - base), math.floor(high * self._k - base)
-        return not all_tied and _some_sum_between(sorted(self._y[tied]), places, least, most)
+        return not all_tied and _some_sum_between(sorted(tied), places, least, most)
+
+
+def _sums_within_each_distance(values: Integers, distances: Integers) -> list[tuple[int, int]]:
+    """The count and sum of the values no further than each distinct distance.
+
+    Floats may or may not tell nearly equal distances apart, so each is a valid end to a tie.
+    """
+    order = np.argsort(distances, kind="stable")
+    sums, ranked = np.cumsum(values[order]), distances[order]
+    ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True)).tolist()
+    return [(end + 1, sums[end]) for end in ends]
 
 
 def _as_integers(values: Floats) -> tuple[Integers, int]:
@@ -168,7 +174,7 @@ def _as_integers(values: Floats) -> tuple[Integers, int]:
 
 
 def _some_sum_between(values: list[int], count: int, low: int, high: int) -> bool:
-    """Whether `count` of the sorted values sum to within [low, high]. True if that stays open."""
+    """Whether `count` of the sorted values sum into [low, high]. True if the search gives up."""
     totals = [0, *accumulate(values)]
     pending, seen = [(0, count, 0)], set()
     for _ in range(_MOST_SEARCH_STEPS):

@@ -41,10 +41,12 @@ class ResidualTests:
         return np.where(residuals < 0, -roots, roots)
 
     def _deviations(self, values: Integers) -> Integers | None:
-        """From the mean, in a unit of their own. None if the values are all the same."""
+        """Deviations from the mean, in an arbitrary unit. None if the values are all the same."""
         spread = values.max() - values.min()
-        blur = np.abs(values).max() >> (KEPT_BITS - 8) if self._system.residuals.trimmed else 0
-        if spread <= blur:
+        rounding_error = (
+            np.abs(values).max() >> (KEPT_BITS - 8) if self._system.residuals.trimmed else 0
+        )
+        if spread <= rounding_error:
             return None
         return leading(values * self._n - values.sum(), _WORKING_BITS)
 

@@ -13,7 +13,7 @@ from fitgate.exact.system import System
 from fitgate_base.errors import InputError
 
 _LEVERAGE_POWER = {Cov.HC2: 1, Cov.HC3: 2}
-_DOUBT_BITS = INVERSE_BITS - 80
+_MOST_CANCELLED_BITS = INVERSE_BITS - 80
 """A result that cancels by more bits than this is worked out again without the rounded inverse."""
 _FACTOR_BITS = 64
 _SCORE_BITS = 100
@@ -60,7 +60,9 @@ class Sandwich:
         system = self._system
         meat, unit = self._meat[0][system.terms, system.terms], self._meat[1]
         sizes = system.gram.diagonal()[system.terms]
-        noise = sum(map(Fraction, meat.diagonal(), sizes), Fraction()) / (1 << 2 * _DOUBT_BITS)
+        noise = sum(map(Fraction, meat.diagonal(), sizes), Fraction()) / (
+            1 << 2 * _MOST_CANCELLED_BITS
+        )
         inverse, denominator = system.solver.inverse
         variances = []
         for j, product in enumerate((matrix_product(inverse, meat) * inverse).sum(axis=1)):
@@ -139,16 +141,16 @@ def _inflations(system: System, own: Integers, below: int) -> Integers | None:
     inflations = []
     for rows in system.columns.chunks():
         X, weights = system.columns.integers(rows)[system.terms].T, own[rows]
-        slacks = denominator - weights * (matrix_product(X, inverse) * X).sum(axis=1)
-        for x, weight, slack in zip(X, weights, slacks, strict=True):
+        differences = denominator - weights * (matrix_product(X, inverse) * X).sum(axis=1)
+        for x, weight, one_minus_h in zip(X, weights, differences, strict=True):
             whole = denominator
-            if slack << _DOUBT_BITS < whole:
+            if one_minus_h << _MOST_CANCELLED_BITS < whole:
                 solution, whole = system.solver.solve(x)
                 whole *= below
-                slack = whole - weight * (x @ solution)
-            if not slack:
+                one_minus_h = whole - weight * (x @ solution)
+            if not one_minus_h:
                 return None
-            inflations.append((whole << _FACTOR_BITS) // slack)
+            inflations.append((whole << _FACTOR_BITS) // one_minus_h)
     return integers(inflations)
 
 

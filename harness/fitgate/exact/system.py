@@ -125,7 +125,7 @@ class System:
 
     @cached_property
     def inverse_diagonal(self) -> list[Fraction]:
-        """Of XᵀWX."""
+        """The diagonal of (XᵀWX)⁻¹."""
         if self._bounded:
             return self._bounded.inverse_diagonal
         inverse, denominator = self.solver.inverse
@@ -198,7 +198,7 @@ class System:
         total = int(self.integer_weights @ np.abs(self.residuals.values))
         return exact(total, 1, self.weight_unit) * self.residuals.unit
 
-    def misses(self, X: Floats, y: Floats) -> Iterator[tuple[Integers, int]]:
+    def prediction_errors(self, X: Floats, y: Floats) -> Iterator[tuple[Integers, int]]:
         """Prediction − y for finite rows, by chunk: numerators of the solution's denominator,
         and their power of two."""
         numerators, denominator = self.solution
@@ -210,9 +210,9 @@ class System:
             yield multipliers @ columns.integers(rows), exponent
 
     def predict(self, X: Floats, minus: Floats | None = None) -> Floats:
-        """Rounded once. NaN for a row that is not finite."""
+        """The nearest floats to the exact predictions. NaN for a row that is not finite."""
         finite = np.isfinite(X).all(axis=1)
-        chunks = self.misses(
+        chunks = self.prediction_errors(
             X if finite.all() else X[finite], np.zeros(finite.sum()) if minus is None else minus
         )
         denominator = self.solution.denominator

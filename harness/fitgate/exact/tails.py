@@ -9,7 +9,7 @@ import numpy as np
 
 from fitgate_base.arrays import Floats
 
-_FAR = 1e50
+_POWER_LAW_FROM = 1e50
 """From here on, the tail of t or √F is a power law to the last digit."""
 
 
@@ -19,8 +19,8 @@ def two_sided_t(t: Floats, df: float) -> Floats:
     size = np.abs(t)
     if math.isinf(df):
         return 2 * special.ndtr(-size)
-    tail = np.asarray(2 * special.stdtr(df, -np.minimum(size, _FAR)), np.float64)
-    return tail * (_FAR / np.maximum(size, _FAR)) ** df
+    tail = np.asarray(2 * special.stdtr(df, -np.minimum(size, _POWER_LAW_FROM)), np.float64)
+    return tail * (_POWER_LAW_FROM / np.maximum(size, _POWER_LAW_FROM)) ** df
 
 
 def critical_t(df: float) -> float:
@@ -35,8 +35,10 @@ def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
 
     if math.isinf(df):
         return chi_square_tail(slopes * f, slopes)
-    if root_f > _FAR:
-        return float(special.fdtrc(slopes, df, _FAR**2) * (_FAR / root_f) ** df)
+    if root_f > _POWER_LAW_FROM:
+        return float(
+            special.fdtrc(slopes, df, _POWER_LAW_FROM**2) * (_POWER_LAW_FROM / root_f) ** df
+        )
     # Not fdtrc: it has only 11 digits at a million df, and before SciPy 1.17, 12 in far tails.
     if slopes * f < df:
         return float(special.betaincc(slopes / 2, df / 2, slopes * f / (df + slopes * f)))

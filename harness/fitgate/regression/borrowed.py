@@ -8,11 +8,11 @@ from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
 
 _READS_ROWS = {"mae", "breusch_pagan_p", "white_p", "jarque_bera_p", "durbin_watson"}
-_SLOTS = 509
+_FINGERPRINT_STRIDE = 509
 
 
 class BorrowedLeastSquares(LeastSquares):
-    """Refuses whatever needs the rows again once they have changed. The rest stays right."""
+    """If the caller changes the arrays, quantities that read the rows again raise InputError."""
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
@@ -39,7 +39,7 @@ class BorrowedLeastSquares(LeastSquares):
         return super().fitted
 
     def __reduce__(self) -> Any:
-        # The copy owns its rows, so it needs no watching.
+        # The unpickled fit has its own copy of the rows, so it needs no fingerprints.
         self._require_unchanged("pickling")
         return LeastSquares, (self._model.design,)
 
@@ -52,14 +52,14 @@ class BorrowedLeastSquares(LeastSquares):
 
 
 def _fingerprint(array: Any) -> bytes:
-    """Wrapping sums of the bits of every `_SLOTS`-th row: one pass, at the speed of memory.
+    """Wrapping sums of the bits of every `_FINGERPRINT_STRIDE`-th row, in one pass.
 
     A change to any one value shows. Each sum has an odd number of terms, so a change of every
     sign does too.
     """
     bits = array.view(f"u{array.itemsize}")
-    layers = len(bits) // _SLOTS
+    layers = len(bits) // _FINGERPRINT_STRIDE
     layers -= layers > 0 and layers % 2 == 0
-    body, rest = bits[: layers * _SLOTS], bits[layers * _SLOTS :]
-    sums = body.reshape(layers, _SLOTS, *bits.shape[1:]).sum(axis=0)
+    body, rest = bits[: layers * _FINGERPRINT_STRIDE], bits[layers * _FINGERPRINT_STRIDE :]
+    sums = body.reshape(layers, _FINGERPRINT_STRIDE, *bits.shape[1:]).sum(axis=0)
     return bytes(sums.tobytes() + rest.tobytes())

@@ -16,24 +16,24 @@ def count(model: Model) -> Floats:
     """The clusters that hold a row of positive weight."""
     groups, weights = _groups(model.design), model.design.weights
     if weights is not None and weights.size:
-        # Rows that do not count join the cluster of one that does.
+        # Move rows of weight zero into the heaviest row's cluster, so that they add no cluster.
         groups = np.broadcast_to(groups, np.broadcast_shapes(groups.shape, weights.shape))
-        stand_in = np.take_along_axis(groups, weights.argmax(axis=1)[:, None], axis=1)
-        groups = np.where(weights > 0, groups, stand_in)
+        heaviest_group = np.take_along_axis(groups, weights.argmax(axis=1)[:, None], axis=1)
+        groups = np.where(weights > 0, groups, heaviest_group)
     present = np.zeros((len(groups), groups.max(initial=0) + 1), dtype=bool)
     np.put_along_axis(present, groups, True, axis=1)
     return np.asarray(present.sum(axis=1), dtype=float)
 
 
-def sums(design: Design, runs: Iterable[tuple[slice, list[Floats], Floats]]) -> Floats:
+def sums(design: Design, chunks: Iterable[tuple[slice, list[Floats], Floats]]) -> Floats:
     """Σ column·residual in each cluster: (replicates, terms, clusters).
 
-    Each run has its rows, the columns in parts of (replicates or 1, terms, rows), and residuals.
+    Each chunk has its rows, the columns in parts of (replicates or 1, terms, rows), and residuals.
     """
     groups = _groups(design)
     width = int(groups.max(initial=0)) + 1
     totals: list[Floats] = []
-    for rows, parts, residuals in runs:
+    for rows, parts, residuals in chunks:
         totals = totals or [np.zeros((design.size, part.shape[1], width)) for part in parts]
         for total, columns in zip(totals, parts, strict=True):
             _add_products(total, groups[:, rows], columns, residuals)

@@ -12,13 +12,13 @@ def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]
     finite, diagonal = np.isfinite(solution.unexplained), solution.whitener.diagonal(0, 1, 2)
     fewest = max(len(design.terms), 1)
     # count_nonzero is the quickest way to ask this of a few values.
-    all_sound = np.count_nonzero(finite) + np.count_nonzero(diagonal) == finite.size + diagonal.size
-    if all_sound and design.weights is None and design.kept is None and design.n >= fewest:
+    all_valid = np.count_nonzero(finite) + np.count_nonzero(diagonal) == finite.size + diagonal.size
+    if all_valid and design.weights is None and design.kept is None and design.n >= fewest:
         return {}
-    sound = finite & (nobs >= fewest) & diagonal.all(axis=1)
+    valid = finite & (nobs >= fewest) & diagonal.all(axis=1)
     return {
         index: _reason(design.replicate(index), solution.take(np.array([index])))
-        for index in (~sound).nonzero()[0].tolist()
+        for index in (~valid).nonzero()[0].tolist()
     }
 
 

@@ -54,7 +54,7 @@ def test_score(model: Model, metric: str) -> Floats:
         raise InputError(f"test_{metric} needs a test set")
     kept = model.design.test_kept
     weights = None if kept is None else kept.astype(float)
-    return score(metric, model.design.y_test, model.once(predictions), weights)
+    return score(metric, model.design.y_test, model.cached(predictions), weights)
 
 
 FORMULAS: Formulas = {
@@ -73,5 +73,5 @@ FORMULAS: Formulas = {
     "test_r2": lambda model: test_score(model, "r2"),
     "test_rmse": lambda model: test_score(model, "rmse"),
     "test_mae": lambda model: test_score(model, "mae"),
-    "predictions": lambda model: model.once(predictions),
+    "predictions": lambda model: model.cached(predictions),
 }

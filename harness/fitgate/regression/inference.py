@@ -16,7 +16,7 @@ from fitgate_base.arrays import Floats
 
 @cache
 def special() -> ModuleType:
-    """SciPy takes longer to import than most fits take to run."""
+    """scipy.special, imported on use: that takes longer than most fits take to run."""
     return import_module("scipy.special")
 
 
@@ -29,12 +29,12 @@ def standard_errors(model: Model) -> Floats:
         origin = times(solution.whitener.mT, solution.x_shift + solution.x_offset)
         first = 1 / solution.weight + inner(origin, origin)
         unscaled = np.concatenate((first[:, None], unscaled), axis=1)
-    return np.sqrt(unscaled * model.once(residual_variance)[:, None])
+    return np.sqrt(unscaled * model.cached(residual_variance)[:, None])
 
 
 def degrees_of_freedom(model: Model) -> Floats:
-    """Of the t distribution. SciPy gives NaN where it is not positive."""
-    df = model.once(clusters.count) - 1 if model.design.cov is Cov.CLUSTER else model.df_resid
+    """For t and F tests. SciPy gives NaN where it is not positive."""
+    df = model.cached(clusters.count) - 1 if model.design.cov is Cov.CLUSTER else model.df_resid
     if model.imposed_df is None:
         return df
     # A clustered fit may report n − k as its df_resid, as statsmodels does, and test on G − 1.
@@ -42,12 +42,12 @@ def degrees_of_freedom(model: Model) -> Floats:
 
 
 def t(model: Model) -> Floats:
-    return model.coef / model.once(standard_errors)
+    return model.coef / model.cached(standard_errors)
 
 
 def p(model: Model) -> Floats:
     return np.asarray(
-        2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.once(t)))
+        2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.cached(t)))
     )
 
 
@@ -56,10 +56,10 @@ def margin(model: Model) -> Floats:
     df = degrees_of_freedom(model)
     # The quantile is slow, and df is nearly always the same throughout.
     if len(df) == 1:
-        return _critical_t(df.item()) * model.once(standard_errors)
+        return _critical_t(df.item()) * model.cached(standard_errors)
     distinct, position = np.unique(df, return_inverse=True)
     critical = special().stdtrit(distinct, 0.975)
-    return np.asarray(critical[position, None] * model.once(standard_errors))
+    return np.asarray(critical[position, None] * model.cached(standard_errors))
 
 
 @lru_cache(maxsize=1024)
@@ -72,21 +72,21 @@ def f(model: Model) -> Floats:
     if not slopes:
         return np.array([np.nan])
     if model.design.cov is Cov.CLASSICAL:
-        return model.solution.explained / slopes / model.once(residual_variance)
+        return model.solution.explained / slopes / model.cached(residual_variance)
     return np.where(degrees_of_freedom(model) >= 1, sandwich.wald(model) / slopes, np.nan)
 
 
 def f_p(model: Model) -> Floats:
     slopes = len(model.design.predictors)
-    return np.asarray(special().fdtrc(slopes, degrees_of_freedom(model), model.once(f)))
+    return np.asarray(special().fdtrc(slopes, degrees_of_freedom(model), model.cached(f)))
 
 
 FORMULAS: Formulas = {
-    "se": lambda model: model.in_coefficient_units(model.once(standard_errors)),
-    "t": lambda model: model.once(t),
+    "se": lambda model: model.in_coefficient_units(model.cached(standard_errors)),
+    "t": lambda model: model.cached(t),
     "p": p,
-    "ci_low": lambda model: model.in_coefficient_units(model.coef - model.once(margin)),
-    "ci_high": lambda model: model.in_coefficient_units(model.coef + model.once(margin)),
-    "f": lambda model: model.once(f),
+    "ci_low": lambda model: model.in_coefficient_units(model.coef - model.cached(margin)),
+    "ci_high": lambda model: model.in_coefficient_units(model.coef + model.cached(margin)),
+    "f": lambda model: model.cached(f),
     "f_p": f_p,
 }

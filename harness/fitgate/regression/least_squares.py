@@ -27,7 +27,7 @@ class LeastSquares:
         if imposed is not None:
             self._model.impose(imposed["coef"])
             if "se" in imposed:
-                self._model.assume(inference.standard_errors, imposed["se"])
+                self._model.impose_value(inference.standard_errors, imposed["se"])
             self._model.imposed_df = imposed.get("df_resid")
         self._kept = design.kept
         self._size = design.size

@@ -11,7 +11,7 @@ from fitgate.regression.problem import Problem
 from fitgate.regression.solver import solve
 from fitgate_base.arrays import Floats, Ints
 
-_LEAST_SLACK = 1e-3
+_LEAST_ONE_MINUS_H = 1e-3
 _NUMBERS_AT_ONCE = 1 << 20
 
 
@@ -20,18 +20,18 @@ class Refit(NamedTuple):
 
     replicate: Ints
     row: Ints
-    """Counted from the start of the run."""
-    slack: Floats
-    """1 − leverage, which is what such a fit leaves unexplained; NaN where that is nothing."""
+    """Counted from the start of the chunk."""
+    one_minus_h: Floats
+    """1 − leverage, which equals the residual sum of squares of such a fit. NaN for zero."""
     coef: Floats
     """(XᵀWX)⁻¹·x·w for the row."""
 
 
-def refits(model: Model, slack: Floats, rows: slice) -> Iterator[Refit]:
-    """For the rows of one run whose `slack`, found by subtraction, is small."""
-    if slack.min(initial=1.0) >= _LEAST_SLACK:
+def refits(model: Model, one_minus_h: Floats, rows: slice) -> Iterator[Refit]:
+    """For the rows of one chunk whose `one_minus_h`, found by subtraction, is small."""
+    if one_minus_h.min(initial=1.0) >= _LEAST_ONE_MINUS_H:
         return
-    replicate, row = np.nonzero((slack < _LEAST_SLACK) & (model.df_resid > 0)[:, None])
+    replicate, row = np.nonzero((one_minus_h < _LEAST_ONE_MINUS_H) & (model.df_resid > 0)[:, None])
     step = max(1, _NUMBERS_AT_ONCE // (model.design.n * len(model.design.terms)))
     for start in range(0, len(row), step):
         some = slice(start, start + step)
@@ -44,14 +44,14 @@ def _indicator_fits(problem: Problem, row: Ints) -> tuple[Floats, Floats]:
     indicator = np.zeros((len(row), columns.shape[2]))
     indicator[each, row] = 1.0
     scaled, fit = solve(Problem(columns, indicator, problem.intercept, problem.weights))
-    left, coef = fit.unexplained, fit.slopes
+    unexplained, coef = fit.unexplained, fit.slopes
     if scaled.x_exponent is not None:
         coef = np.ldexp(coef, -scaled.x_exponent)
     if problem.intercept:
         coef = np.column_stack((refinement.intercept(fit), coef))
     if scaled.y_exponent is not None:
-        left = np.ldexp(left, 2 * scaled.y_exponent)
+        unexplained = np.ldexp(unexplained, 2 * scaled.y_exponent)
         coef = np.ldexp(coef, scaled.y_exponent[:, None])
     if problem.weights is not None:
-        left = left / np.broadcast_to(problem.weights, indicator.shape)[each, row]
-    return np.where(left > 0, left, np.nan), coef
+        unexplained = unexplained / np.broadcast_to(problem.weights, indicator.shape)[each, row]
+    return np.where(unexplained > 0, unexplained, np.nan), coef

@@ -44,11 +44,11 @@ class Model:
         self.imposed_df: Floats | None = None
         """Someone else's degrees of freedom for tests and intervals."""
         self.errors = failures(design, self.solution, self.nobs)
-        self._shared: dict[Callable[[Model], Any], Any] = {}
+        self._cache: dict[Callable[[Model], Any], Any] = {}
 
     def impose(self, coef: Floats) -> None:
         """Put someone else's coefficients in place of the solution's."""
-        # They may well come from a method that needs no independent columns.
+        # Dependent columns are no error here: the other method may have coped with them.
         self.errors = {}
         best, first = self.solution, int(self.design.intercept)
         coef = coef / self.in_coefficient_units(np.ones(coef.shape))
@@ -61,15 +61,15 @@ class Model:
         self.solution.unexplained = np.vecdot(self.weighted_residuals, self.weighted_residuals)
         self.solution.explained = best.explained + (best.unexplained - self.solution.unexplained)
 
-    def assume(self, formula: "Callable[[Model], Floats]", value: Floats) -> None:
+    def impose_value(self, formula: "Callable[[Model], Floats]", value: Floats) -> None:
         """Take `value`, in the coefficients' units, for a shared formula's."""
-        self._shared[formula] = value / self.in_coefficient_units(np.ones(value.shape))
+        self._cache[formula] = value / self.in_coefficient_units(np.ones(value.shape))
 
-    def once(self, formula: "Callable[[Model], T]") -> T:
-        """The value of a formula that several quantities share."""
-        if formula not in self._shared:
-            self._shared[formula] = formula(self)
-        value: T = self._shared[formula]
+    def cached(self, formula: "Callable[[Model], T]") -> T:
+        """The value of a formula that several quantities share, computed only once."""
+        if formula not in self._cache:
+            self._cache[formula] = formula(self)
+        value: T = self._cache[formula]
         return value
 
     @cached_property
@@ -88,10 +88,10 @@ class Model:
             roots = self.problem.root_weights(slice(None))
             return self.partitioned.weighted_residuals / (1.0 if roots is None else roots)
         result = np.empty(self.problem.y.shape)
-        for rows in self.problem.runs():
+        for rows in self.problem.chunks():
             x, y = self.problem.read(rows)
             np.subtract(y, self.solution.y_shift[:, None], out=result[:, rows])
-            result[:, rows] -= self.solution.rise(x)
+            result[:, rows] -= self.solution.shifted_predictions(x)
             self._refine_residuals(x, y, result[:, rows])
         if len(perfect := np.flatnonzero(self.solution.unexplained == 0)):
             weights = self.problem.take(perfect).weights
@@ -110,7 +110,7 @@ class Model:
     def refined(self, which: Ints) -> "Model":
         """These replicates alone, in double-double and in the same scaled units."""
         part = copy(self)
-        part.problem, part.partitioned, part._shared = self.problem.take(which), None, {}
+        part.problem, part.partitioned, part._cache = self.problem.take(which), None, {}
         part.solution = refinement.refine(part.problem, self.solution.take(which))
         if len(self.nobs) > 1:
             part.nobs, part.df_resid, part.df = (
@@ -131,16 +131,20 @@ class Model:
         if weights is None:
             return self.residuals
         result = np.where(weights > 0, self.residuals, 0.0)
-        for rows in self.problem.runs():
+        for rows in self.problem.chunks():
             result[:, rows] *= np.sqrt(weights[:, rows])
         return result
 
     def predict(self, X_new: Floats) -> Floats:
         problem = replace(self.problem, columns=X_new.mT)
         result = np.empty((problem.size, X_new.shape[1]))
-        for rows in problem.runs():
+        for rows in problem.chunks():
             x = problem.read_columns(rows)
-            np.add(self.solution.rise(x), self.solution.y_shift[:, None], out=result[:, rows])
+            np.add(
+                self.solution.shifted_predictions(x),
+                self.solution.y_shift[:, None],
+                out=result[:, rows],
+            )
             if self.solution.refined.any():
                 # A prediction is minus the residual of an outcome of zero.
                 residuals = -result[:, rows]

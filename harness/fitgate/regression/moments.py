@@ -29,7 +29,7 @@ class Moments(NamedTuple):
 
 
 def moments(x: Floats, y: Floats, root_weights: Floats | None) -> Moments:
-    """Of one run of rows: x is (replicates, p, rows) and y is (replicates, rows)."""
+    """Of one chunk of rows: x is (replicates, p, rows) and y is (replicates, rows)."""
     if root_weights is None:
         ones = _ONES[None, : y.shape[1]]
     else:
@@ -105,10 +105,10 @@ def _plain_whitener(products: Floats, squares: Floats, noise: Floats | None) -> 
         factor = _triangular_inverse(np.linalg.cholesky(products).mT)
     except np.linalg.LinAlgError:
         return None
-    sound = _PIVOT_FLOOR * (squares[:, None] @ factor**2) < 1
+    valid = _PIVOT_FLOOR * (squares[:, None] @ factor**2) < 1
     if noise is not None:
-        sound &= np.abs(noise @ factor).sum(axis=1, keepdims=True) < 1
-    return factor if sound.all() else None
+        valid &= np.abs(noise @ factor).sum(axis=1, keepdims=True) < 1
+    return factor if valid.all() else None
 
 
 def _triangular_inverse(upper: Any) -> Floats:

@@ -7,7 +7,7 @@ from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.errors import InputError
 
 _NUMBERS_AT_ONCE = 1 << 17
-_MOST_PAIRS_DIRECTLY = 50_000
+_MOST_PAIRS_BY_BRUTE_FORCE = 50_000
 _SAFE_SQUARES = 1e-280, 1e280
 
 
@@ -20,17 +20,17 @@ def predict(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
     n, m = X.shape[1], X_new.shape[1]
     if not 1 <= k <= n:
         raise InputError(f"k must be from 1 to the number of training rows ({n}), not {k}")
-    sound_rows = np.asarray(np.isfinite(X).all(axis=(1, 2)))[:, None]
-    sound_new = np.isfinite(X_new).all(axis=2)
+    finite_rows = np.asarray(np.isfinite(X).all(axis=(1, 2)))[:, None]
+    finite_new = np.isfinite(X_new).all(axis=2)
     with np.errstate(all="ignore"):
-        if not (sound_rows.all() and sound_new.all()):
+        if not (finite_rows.all() and finite_new.all()):
             result = predict(np.nan_to_num(X), y, np.nan_to_num(X_new), k)
-            return np.where(sound_rows & sound_new, result, np.nan)
-        direct = n * m <= _MOST_PAIRS_DIRECTLY or m < 8 or k == n or not X.shape[2]
-        return (_directly if direct else _by_search)(X, y, X_new, k)
+            return np.where(finite_rows & finite_new, result, np.nan)
+        direct = n * m <= _MOST_PAIRS_BY_BRUTE_FORCE or m < 8 or k == n or not X.shape[2]
+        return (_by_brute_force if direct else _by_search)(X, y, X_new, k)
 
 
-def _directly(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
+def _by_brute_force(X: Floats, y: Floats, X_new: Floats, k: int) -> Floats:
     """Measure every pair, for many replicates at once."""
     (size, n), m = y.shape, X_new.shape[1]
     queries = max(1, _NUMBERS_AT_ONCE // n)
@@ -67,15 +67,15 @@ def _find(search: Search, rows: Floats, new: Floats, k: int, width: int) -> Ints
     if len(new) > step:
         parts = (new[start : start + step] for start in range(0, len(new), step))
         return np.concatenate([_find(search, rows, part, k, width) for part in parts])
-    candidates, squares, slack = search.nearest(new, width)
+    candidates, squares, rounding_error = search.nearest(new, width)
     found = candidates[:, :k]
-    reach = squares[:, k - 1] + slack
-    tied = squares[:, k] <= reach
-    whole = (squares[:, -1] > reach) | (width == len(rows))
-    if len(which := np.flatnonzero(tied & whole)):
+    tie_limit = squares[:, k - 1] + rounding_error
+    tied = squares[:, k] <= tie_limit
+    holds_all_ties = (squares[:, -1] > tie_limit) | (width == len(rows))
+    if len(which := np.flatnonzero(tied & holds_all_ties)):
         in_order = np.sort(candidates[which], axis=1)
         found[which] = in_order[_nearest(rows[in_order], new[which], k)].reshape(-1, k)
-    if len(which := np.flatnonzero(~whole)):
+    if len(which := np.flatnonzero(~holds_all_ties)):
         found[which] = _find_wider(search, rows, new[which], k, width)
     return found
 
@@ -97,14 +97,14 @@ def _first_copies(rows: Floats, count: int) -> Ints:
 def _nearest(rows: Floats, new: Floats, k: int) -> Flags:
     """Mark k of the (…, n, p) rows for each (…, p) new row."""
     squares = _squared_distances(rows, new)
-    edge = _kth(squares, k)
-    if not (_SAFE_SQUARES[0] < edge.min(initial=1) and edge.max(initial=1) < _SAFE_SQUARES[1]):
+    kth = _kth(squares, k)
+    if not (_SAFE_SQUARES[0] < kth.min(initial=1) and kth.max(initial=1) < _SAFE_SQUARES[1]):
         squares = _rescaled_distances(rows, new, k)
-        edge = _kth(squares, k)
-    chosen = squares <= edge
-    if np.count_nonzero(chosen) == edge.size * k:
+        kth = _kth(squares, k)
+    chosen = squares <= kth
+    if np.count_nonzero(chosen) == kth.size * k:
         return chosen
-    closer, tied = squares < edge, squares == edge
+    closer, tied = squares < kth, squares == kth
     places = k - np.count_nonzero(closer, axis=-1, keepdims=True)
     return np.asarray(closer | (tied & (tied.cumsum(axis=-1) <= places)))
 
@@ -121,10 +121,10 @@ def _squared_distances(rows: Floats, new: Floats) -> Floats:
 def _rescaled_distances(rows: Floats, new: Floats, k: int) -> Floats:
     """In units near the distance of the k-th row, where squares can tell rows apart."""
     gaps = np.abs(rows - new[..., None, :])
-    edge = _kth(gaps.max(axis=-1, initial=0.0), k)[..., None]
-    if np.isinf(edge).any():
-        gaps = np.where(np.isinf(edge), np.abs(rows / 2 - new[..., None, :] / 2), gaps)
-    gaps = np.ldexp(gaps, -np.frexp(np.clip(edge, 5e-324, 1e308))[1])
+    kth = _kth(gaps.max(axis=-1, initial=0.0), k)[..., None]
+    if np.isinf(kth).any():
+        gaps = np.where(np.isinf(kth), np.abs(rows / 2 - new[..., None, :] / 2), gaps)
+    gaps = np.ldexp(gaps, -np.frexp(np.clip(kth, 5e-324, 1e308))[1])
     return np.asarray(np.vecdot(gaps, gaps))
 
 

@@ -1,4 +1,4 @@
-"""A least-squares problem as the solver reads it: by column, in cache-sized runs of rows."""
+"""A least-squares problem as the solver reads it: by column, in cache-sized chunks of rows."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -7,7 +7,7 @@ import numpy as np
 
 from fitgate_base.arrays import Floats, Ints
 
-_NUMBERS_PER_RUN = 1 << 16
+_NUMBERS_PER_CHUNK = 1 << 16
 _FEWEST_ROWS = 2048
 # OpenBLAS splits longer dot products among threads, which changes their last bits.
 MOST_ROWS = 8192
@@ -46,10 +46,10 @@ class Problem(Batch):
     y: Floats
     intercept: bool
     weights: Floats | None = None
-    """The largest is near 1."""
+    """Scaled so that the largest is near 1."""
     x_exponent: Ints | None = None
     y_exponent: Ints | None = None
-    blur: Floats | None = None
+    error_ulps: Floats | None = None
     """(replicates, p): the units in the last place that a computed column may be off by."""
     order: tuple[int, ...] | None = None
     """Set when the columns are read in another order than they are stored in."""
@@ -58,11 +58,11 @@ class Problem(Batch):
     def size(self) -> int:
         return len(self.y)
 
-    def runs(self) -> list[slice]:
+    def chunks(self) -> list[slice]:
         _, p, n = self.columns.shape
         if n <= _FEWEST_ROWS:
             return [slice(0, n)]
-        step = min(max(_NUMBERS_PER_RUN // (p + 1), _FEWEST_ROWS), MOST_ROWS)
+        step = min(max(_NUMBERS_PER_CHUNK // (p + 1), _FEWEST_ROWS), MOST_ROWS)
         return [slice(start, start + step) for start in range(0, n, step)]
 
     def read_columns(self, rows: slice) -> Floats:
@@ -76,7 +76,7 @@ class Problem(Batch):
         return self.read_columns(rows), y
 
     def read_counted(self, rows: slice) -> tuple[Floats, Floats]:
-        """The same with rows of weight zero blanked, since they may be of any size."""
+        """Like `read`, with zeros in rows of weight zero, whose values could overflow a sum."""
         x, y = self.read(rows)
         if self.weights is None or (counted := self.weights[:, rows] > 0).all():
             return x, y
@@ -89,7 +89,7 @@ class Problem(Batch):
         """The same problem with every column's largest value near 1."""
         x_peak: Any = 0.0
         y_peak: Any = 0.0
-        for rows in self.runs():
+        for rows in self.chunks():
             x, y = self.read_counted(rows)
             x_peak = np.maximum(x_peak, np.abs(x).max(axis=-1, initial=0.0))
             y_peak = np.maximum(y_peak, np.abs(y).max(axis=-1, initial=0.0))

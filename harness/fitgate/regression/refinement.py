@@ -13,7 +13,7 @@ from fitgate_base.arrays import Floats, Ints
 
 _MOST_ROUNDS = 12
 _MOST_INFLATION = 1e5
-_NOTHING = 2.0**-88
+_NEGLIGIBLE = 2.0**-88
 """Relative to the terms of the fit, what double-double cannot tell from zero."""
 
 
@@ -42,7 +42,7 @@ class Rows:
     def residuals(self, solution: Solution) -> Pair:
         ones = np.ones((len(solution.level), 1))
         high = np.hstack((-solution.level[:, None], -solution.slopes, ones))
-        return self.combined((high[:, None], np.hstack((-solution.tail, 0 * ones))[:, None]))
+        return self.combined((high[:, None], np.hstack((-solution.low_parts, 0 * ones))[:, None]))
 
     def basis(self, solution: Solution) -> Floats:
         """The centred columns times the whitener."""
@@ -56,18 +56,18 @@ def refine(problem: Problem, solution: Solution) -> Solution:
     """Refine until the coefficients stop changing. A perfect fit gets residuals of exactly zero."""
     if (solution.inflation > _MOST_INFLATION).any():
         solution = _with_better_whitener(problem, solution)
-    nothing = _NOTHING**2 * solution.term_squares
+    zero_squares = _NEGLIGIBLE**2 * solution.term_squares
     last_change = np.full(problem.size, np.inf)
     for _ in range(_MOST_ROUNDS):
         solution, change = _refined(problem, solution)
         # The next round would move far less, but is needed if `unexplained` has just cancelled.
         left = np.where(change > solution.unexplained, change, 1e-28 * solution.inflation * change)
-        if not ((left > nothing / 1e4) & (change < last_change / 4)).any():
+        if not ((left > zero_squares / 1e4) & (change < last_change / 4)).any():
             break
         last_change = change
-    negligible = solution.slopes**2 * solution.x_squares <= nothing[:, None]
-    perfect = solution.unexplained <= nothing
-    solution.tail[:, 1:][negligible] = 0.0
+    negligible = solution.slopes**2 * solution.x_squares <= zero_squares[:, None]
+    perfect = solution.unexplained <= zero_squares
+    solution.low_parts[:, 1:][negligible] = 0.0
     return replace(
         solution,
         slopes=np.where(negligible, 0.0, solution.slopes),
@@ -79,19 +79,19 @@ def refine(problem: Problem, solution: Solution) -> Solution:
 def intercept(solution: Solution) -> Floats:
     """y_shift + level − x_shift·slopes, where the terms may cancel."""
     terms = np.column_stack((solution.y_shift, solution.level, solution.slopes))
-    tails = np.column_stack((0 * solution.level, solution.tail))
+    low_parts = np.column_stack((0 * solution.level, solution.low_parts))
     factors = np.ones(terms.shape)
     factors[:, 2:] = -solution.x_shift
     factors, powers = np.frexp(factors)
-    terms, tails = (np.ldexp(part, powers) * (factors != 0) for part in (terms, tails))
+    terms, low_parts = (np.ldexp(part, powers) * (factors != 0) for part in (terms, low_parts))
     factors = factors[:, :, None]
-    value = matmul((terms[:, None], tails[:, None]), (factors, 0 * factors))[0][:, 0, 0]
-    return np.where(np.abs(value) <= _NOTHING * np.abs(terms).sum(axis=1), 0.0, value)
+    value = matmul((terms[:, None], low_parts[:, None]), (factors, 0 * factors))[0][:, 0, 0]
+    return np.where(np.abs(value) <= _NEGLIGIBLE * np.abs(terms).sum(axis=1), 0.0, value)
 
 
 def _with_better_whitener(problem: Problem, solution: Solution) -> Solution:
     sums: Any = None
-    for rows in problem.runs():
+    for rows in problem.chunks():
         x, y = problem.read_counted(rows)
         basis = Rows(solution, x, y).basis(solution)
         sums = moments(basis, y - solution.y_shift[:, None], problem.root_weights(rows)).plus(sums)
@@ -104,9 +104,9 @@ def _with_better_whitener(problem: Problem, solution: Solution) -> Solution:
 
 def _refined(problem: Problem, solution: Solution) -> tuple[Solution, Floats]:
     """One correction from Xᵀ·W·residuals, and the sum of squares that it moved the fit by."""
-    gradient = (np.zeros(solution.tail.shape),) * 2
+    gradient = (np.zeros(solution.low_parts.shape),) * 2
     squares = np.zeros(problem.size)
-    for rows in problem.runs():
+    for rows in problem.chunks():
         data = Rows(solution, *problem.read_counted(rows))
         high, low = data.residuals(solution)
         weights = 1.0 if problem.weights is None else problem.weights[:, None, rows]
@@ -117,9 +117,9 @@ def _refined(problem: Problem, solution: Solution) -> tuple[Solution, Floats]:
     step = times(solution.whitener, effects)
     step = np.column_stack((total / solution.weight - inner(solution.x_offset, step), step))
     current = np.column_stack((solution.level, solution.slopes))
-    new, tail = add((current, solution.tail), (step, 0 * step))
+    new, low_parts = add((current, solution.low_parts), (step, 0 * step))
     change = inner(effects, effects) + total**2 / solution.weight
     left = np.maximum(squares - change, 0.0)
     return replace(
-        solution, level=new[:, 0], slopes=new[:, 1:], tail=tail, unexplained=left
+        solution, level=new[:, 0], slopes=new[:, 1:], low_parts=low_parts, unexplained=left
     ), change

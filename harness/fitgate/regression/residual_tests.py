@@ -33,12 +33,14 @@ def _residuals(model: Model) -> Floats:
 
 
 def _auxiliary(
-    model: Model, columns: Floats, blur: Floats | None = None
+    model: Model, columns: Floats, error_ulps: Floats | None = None
 ) -> tuple[Problem, Solution]:
     """The squared residuals regressed, unweighted, on a constant and the columns."""
-    squares = model.once(_residuals) ** 2
+    squares = model.cached(_residuals) ** 2
     squares[~(model.solution.unexplained > 0)] = 0.0
-    return solve(Problem(columns, squares, True, _counted(model), blur=blur), may_refine=False)
+    return solve(
+        Problem(columns, squares, True, _counted(model), error_ulps=error_ulps), may_refine=False
+    )
 
 
 def _on_predictors(model: Model) -> tuple[Problem, Solution]:
@@ -55,7 +57,7 @@ def _koenker_p(model: Model, fit: Solution) -> Floats:
 
 
 def breusch_pagan_p(model: Model) -> Floats:
-    return _koenker_p(model, model.once(_on_predictors)[1])
+    return _koenker_p(model, model.cached(_on_predictors)[1])
 
 
 def white_p(model: Model) -> Floats:
@@ -63,8 +65,10 @@ def white_p(model: Model) -> Floats:
     _, n, p = model.design.X.shape
     if not white_is_feasible(n, p):
         return np.array([np.nan])
-    alike = model.design.intercept and model.design.weights is None
-    problem, fit = (model.problem, model.solution) if alike else model.once(_on_predictors)
+    same_as_main_fit = model.design.intercept and model.design.weights is None
+    problem, fit = (
+        (model.problem, model.solution) if same_as_main_fit else model.cached(_on_predictors)
+    )
     columns = np.empty((max(len(problem.columns), len(fit.whitener)), p * (p + 3) // 2, n))
     basis, start = columns[:, :p], p
     np.matmul(fit.whitener.mT, fit.centred(problem.read_counted(slice(None))[0]), out=basis)
@@ -72,13 +76,13 @@ def white_p(model: Model) -> Floats:
         np.multiply(basis[:, j:], basis[:, j, None], out=columns[:, start : start + p - j])
         start += p - j
     sizes = np.sqrt(fit.x_squares + fit.weight[:, None] * fit.x_shift**2)
-    blur, (first, second) = times(np.abs(fit.whitener.mT), sizes), np.triu_indices(p)
-    blur = np.hstack((blur, blur[:, first] + blur[:, second]))
-    return _koenker_p(model, _auxiliary(model, columns, blur)[1])
+    error_ulps, (first, second) = times(np.abs(fit.whitener.mT), sizes), np.triu_indices(p)
+    error_ulps = np.hstack((error_ulps, error_ulps[:, first] + error_ulps[:, second]))
+    return _koenker_p(model, _auxiliary(model, columns, error_ulps)[1])
 
 
 def jarque_bera_p(model: Model) -> Floats:
-    residuals, counted = model.once(_residuals), _counted(model)
+    residuals, counted = model.cached(_residuals), _counted(model)
     centred = residuals - (residuals.sum(axis=1) / model.nobs)[:, None]
     if counted is not None:
         centred *= counted
@@ -91,7 +95,7 @@ def jarque_bera_p(model: Model) -> Floats:
 
 
 def durbin_watson(model: Model) -> Floats:
-    residuals, counted = model.once(_residuals), _counted(model)
+    residuals, counted = model.cached(_residuals), _counted(model)
     if counted is not None:
         # A row that does not count repeats a neighbour that does, so it adds no step.
         first = counted.argmax(axis=1)[:, None]

@@ -77,7 +77,7 @@ def _origin(design: Design) -> tuple[Floats, Floats]:
 def _by_normal_equations(design: Design) -> tuple[Predictor, Flags]:
     x_origin, y_origin = _origin(design)
     problem, sums = Problem(design.X.mT, design.y, design.intercept, design.weights), None
-    for rows in problem.runs():
+    for rows in problem.chunks():
         x, y = problem.read(rows)
         x, y = x - x_origin[:, :, None], y - y_origin[:, None]
         sums = moments(x, y, problem.root_weights(rows)).plus(sums)

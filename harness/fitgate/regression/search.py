@@ -10,7 +10,7 @@ from fitgate_base.arrays import Floats, Ints
 _MOST_TREE_COLUMNS = 8
 _SCORES_AT_ONCE = 1 << 23
 _GROUP = 32
-_TOP = 500
+_SCALED_EXPONENT = 500
 """The largest value is scaled to 2**_TOP, which leaves most room for small squared distances."""
 
 
@@ -19,7 +19,7 @@ class Shortlist(NamedTuple):
     """(m, width), nearest first."""
     squares: Floats
     """Their squared distances, in the index's own units."""
-    slack: Floats
+    rounding_error: Floats
     """(m,): squares that differ by no more than this may be in the wrong order."""
 
 
@@ -35,29 +35,29 @@ def searcher(rows: Floats, new: Floats) -> Search:
 
 
 class _Line:
-    """On one column the nearest rows are a run of the sorted values."""
+    """On one column the nearest rows are a window of the sorted values."""
 
     def __init__(self, rows: Floats, power: int) -> None:
-        self._shift = _TOP - power
+        self._shift = _SCALED_EXPONENT - power
         self._order = np.argsort(rows[:, 0])
         self._values = np.ldexp(rows[self._order, 0], self._shift)
 
     def nearest(self, new: Floats, width: int) -> Shortlist:
         points, values = np.ldexp(new, self._shift), self._values
-        # A run gives way to the next where a point passes the middle of the rows they differ in.
+        # The window moves up a row once the point is nearer the row it gains than the row it loses.
         first = np.searchsorted(values[:-width] + values[width:], 2 * points)
         places = first + np.arange(width)
         squares = np.square(values[places] - points)
         order = np.argsort(squares, axis=1)
         squares = np.take_along_axis(squares, order, axis=1)
-        # Those middles are rounded, which can misplace a run's end by a unit in their last place.
-        slack = 1e-14 * (squares[:, -1] + np.sqrt(squares[:, -1]) * np.abs(points[:, 0]))
-        return Shortlist(self._order[first + order], squares, slack + 1e-300)
+        # The midpoints compared above are rounded, which can put a window's end one row off.
+        rounding_error = 1e-14 * (squares[:, -1] + np.sqrt(squares[:, -1]) * np.abs(points[:, 0]))
+        return Shortlist(self._order[first + order], squares, rounding_error + 1e-300)
 
 
 class _Tree:
     def __init__(self, rows: Floats, power: int) -> None:
-        self._shift = _TOP - power
+        self._shift = _SCALED_EXPONENT - power
         self._tree = _kd_tree(np.ldexp(rows, self._shift), 10 * rows.shape[1])
 
     def nearest(self, new: Floats, width: int) -> Shortlist:

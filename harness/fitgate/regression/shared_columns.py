@@ -30,7 +30,7 @@ class Partitioned(NamedTuple):
 
 def solve_partitioned(problem: Problem) -> Partitioned | None:
     """None if too little is shared to gain by it, or if some replicate needs more care."""
-    if (shared := _shared(problem)) is None:
+    if (shared := _shared_columns(problem)) is None:
         return None
     fixed = replace(problem, columns=problem.columns[:1, shared], y=problem.y[:1])
     if (first := solve_if_easy(fixed)) is None:
@@ -53,10 +53,12 @@ def solve_partitioned(problem: Problem) -> Partitioned | None:
         return None
     order = tuple(np.argsort(~shared, kind="stable").tolist())
     bases = basis, second.basis(x, None, intercept=False)
-    return Partitioned(replace(problem, order=order), solution, y - second.rise(x), bases)
+    return Partitioned(
+        replace(problem, order=order), solution, y - second.shifted_predictions(x), bases
+    )
 
 
-def _shared(problem: Problem) -> Flags | None:
+def _shared_columns(problem: Problem) -> Flags | None:
     columns, weights = problem.columns, problem.weights
     size, p, n = columns.shape
     if size < _FEWEST_REPLICATES or not _FEWEST_SHARED < p < n:
@@ -105,5 +107,5 @@ def _joined(
         slopes=slopes,
         level=means[:, -1] - inner(x_offset, slopes),
         explained=inner(effects[:, -1], effects[:, -1]) + second.explained,
-        tail=np.zeros((size, slopes.shape[1] + 1)),
+        low_parts=np.zeros((size, slopes.shape[1] + 1)),
     )

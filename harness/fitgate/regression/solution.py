@@ -30,11 +30,12 @@ class Solution(Batch):
     """Upper triangular T with T·Tᵀ = (XᵀWX)⁻¹, X centred. A dependent column's is zero."""
     slopes: Floats
     level: Floats
+    """The intercept of the shifted data."""
     explained: Floats
     unexplained: Floats
     """The residual sum of squares."""
-    tail: Floats
-    """What level and slopes lost in rounding, where `refined`."""
+    low_parts: Floats
+    """The low halves of level and slopes in double-double arithmetic, where `refined`."""
     refined: Flags
 
     @property
@@ -70,8 +71,8 @@ class Solution(Batch):
             basis *= root_weights[:, None]
         return basis
 
-    def rise(self, x: Floats) -> Floats:
-        """Predictions, less y_shift."""
+    def shifted_predictions(self, x: Floats) -> Floats:
+        """Predictions minus y_shift."""
         shifted = x - self.x_shift[:, :, None] if self.x_shift.any() else x
         result = combine(self.slopes, shifted)
         result += self.level[:, None]

@@ -1,6 +1,6 @@
 """Least squares by repeated Cholesky steps. Each replicate takes only the steps it needs.
 
-One pass over the data settles a well-conditioned replicate. For the others, the columns are
+One pass over the data solves a well-conditioned replicate. For the others, the columns are
 multiplied by the inverse factor found so far and the step is repeated on what is left of y, which
 is as accurate as QR (CholeskyQR2: Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). Those that
 would still lose digits are refined in double-double arithmetic.
@@ -26,66 +26,68 @@ _SAFE_SQUARES = 1e-60, 1e60
 """Within these, the fourth powers that inference takes neither overflow nor underflow."""
 _DEPENDENT = 2 * _EPSILON
 _MOST_ERROR = 1e-11
-_LIGHT = 1e-6
+_TINY_WEIGHT = 1e-6
 _FEW_ROWS = 100
 _MOST_STEPS = 8
-_ROWS_PEEKED = 32
-_ALWAYS_SHIFTED = 20_000
+_ROWS_SAMPLED = 32
+_MOST_NUMBERS_ALWAYS_SHIFTED = 20_000
 
 
 def solve(problem: Problem, *, may_refine: bool = True) -> tuple[Problem, Solution]:
     """The problem as it was scaled, and its solution. Data that is not finite gives NaN."""
-    solution, settled, in_range = _first_step(problem)
+    solution, converged, in_range = _first_step(problem)
     if not in_range:
         problem = problem.rescaled()
-        solution, settled, _ = _first_step(problem)
+        solution, converged, _ = _first_step(problem)
     if problem.weights is not None:
-        settled &= ~_uneven(problem.weights)
-    if np.count_nonzero(settled) == problem.size:
+        converged &= ~_has_uneven_weights(problem.weights)
+    if np.count_nonzero(converged) == problem.size:
         return problem, solution
     finite = np.isfinite(solution.x_squares.sum(axis=1) + solution.y_squares)
-    if not len(which := np.flatnonzero(~settled & finite)):
+    if not len(which := np.flatnonzero(~converged & finite)):
         return problem, solution
     hard = problem.take(which)
-    better = _settle(hard, solution.take(which), _MOST_STEPS)
-    if may_refine and len(doubtful := np.flatnonzero(_loses_digits(hard, better))):
-        best = refine(hard.take(doubtful), better.take(doubtful))
-        better = better.put(doubtful, best, hard.size)
+    better = _iterate(hard, solution.take(which), _MOST_STEPS)
+    if may_refine and len(inaccurate := np.flatnonzero(_loses_digits(hard, better))):
+        best = refine(hard.take(inaccurate), better.take(inaccurate))
+        better = better.put(inaccurate, best, hard.size)
     return problem, solution.put(which, better, problem.size)
 
 
 def solve_if_easy(problem: Problem) -> Solution | None:
-    """The solution, if one pass over the unscaled data settles every replicate."""
-    solution, settled, in_range = _first_step(problem)
-    uneven = problem.weights is not None and _uneven(problem.weights).any()
-    return solution if in_range and settled.all() and not uneven else None
+    """The solution, if one pass over the unscaled data solves every replicate."""
+    solution, converged, in_range = _first_step(problem)
+    uneven = problem.weights is not None and _has_uneven_weights(problem.weights).any()
+    return solution if in_range and converged.all() and not uneven else None
 
 
-def _uneven(weights: Floats) -> Flags:
+def _has_uneven_weights(weights: Floats) -> Flags:
     """Whether a few rows may so outweigh the rest that their residuals are mostly rounding."""
     n = weights.shape[1]
-    light = (weights > 0) & (weights < _LIGHT * weights.max(axis=1, keepdims=True, initial=0.0))
+    light = (weights > 0) & (
+        weights < _TINY_WEIGHT * weights.max(axis=1, keepdims=True, initial=0.0)
+    )
     return np.asarray(light.any(axis=1) & (weights.sum(axis=1) < min(n / 2, _FEW_ROWS)))
 
 
 def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
     shifts = _first_shifts(problem)
     sums: Any = None
-    for rows in problem.runs():
+    for rows in problem.chunks():
         x, y = problem.read_counted(rows)
         if shifts:
             x, y = x - shifts[0][:, :, None], y - shifts[1][:, None]
         sums = moments(x, y, problem.root_weights(rows)).plus(sums)
-    solution, settled = _step(sums, problem.intercept)
+    solution, converged = _step(sums, problem.intercept)
     if shifts:
         solution.x_shift, solution.y_shift = shifts
     squares = np.concatenate((solution.x_squares.ravel(), sums.yy))
     in_range = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
-    return solution, settled, np.count_nonzero(in_range) == len(squares)
+    return solution, converged, np.count_nonzero(in_range) == len(squares)
 
 
 def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
-    """A row to measure from. A large block that looks centred is spared the subtraction."""
+    """A row to subtract from the data, against cancellation. None if that is not needed."""
     if not problem.intercept or not problem.y.size:
         return None
     if problem.weights is not None:
@@ -93,8 +95,8 @@ def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
         x = np.take_along_axis(problem.columns, heaviest[:, None], axis=2)
         y = np.take_along_axis(problem.y, heaviest, axis=1)
         problem = replace(problem, columns=x, y=y)
-    elif problem.columns.size + problem.y.size > _ALWAYS_SHIFTED:
-        sample = np.vstack((problem.columns[0, :, :_ROWS_PEEKED], problem.y[0, :_ROWS_PEEKED]))
+    elif problem.columns.size + problem.y.size > _MOST_NUMBERS_ALWAYS_SHIFTED:
+        sample = np.vstack((problem.columns[0, :, :_ROWS_SAMPLED], problem.y[0, :_ROWS_SAMPLED]))
         if (np.abs(sample[:, 0]) < 2 * np.ptp(sample, axis=1)).all():
             return None
     x, y = problem.read(slice(1))
@@ -129,7 +131,7 @@ def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[
         level=y_mean - inner(x_mean, slopes),
         explained=explained,
         unexplained=total - explained,
-        tail=np.zeros((len(yy), xy.shape[1] + 1)),
+        low_parts=np.zeros((len(yy), xy.shape[1] + 1)),
         refined=np.zeros(len(yy), dtype=bool),
     )
     return solution, is_accurate(solution)
@@ -145,31 +147,31 @@ def _well_conditioned(solution: Solution) -> Flags:
     return np.asarray(solution.inflation <= _MOST_INFLATION + solution.slopes.shape[1])
 
 
-def _settle(problem: Problem, guess: Solution, steps: int) -> Solution:
-    solution, settled = _next_step(problem, guess)
-    if settled.all() or steps == 1:
+def _iterate(problem: Problem, previous: Solution, steps: int) -> Solution:
+    solution, converged = _next_step(problem, previous)
+    if converged.all() or steps == 1:
         return solution
-    which = np.flatnonzero(~settled)
-    better = _settle(problem.take(which), solution.take(which), steps - 1)
+    which = np.flatnonzero(~converged)
+    better = _iterate(problem.take(which), solution.take(which), steps - 1)
     return solution.put(which, better, problem.size)
 
 
-def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
-    """Regress the guess's residuals on the columns that it made nearly orthonormal."""
-    x_shift, y_shift = guess.x_shift + guess.x_offset, guess.y_shift + guess.y_offset
-    factor, slopes = _usable(guess)
+def _next_step(problem: Problem, previous: Solution) -> tuple[Solution, Flags]:
+    """Regress the previous step's residuals on the columns that it made nearly orthonormal."""
+    x_shift, y_shift = previous.x_shift + previous.x_offset, previous.y_shift + previous.y_offset
+    factor, slopes = _finite_start(previous)
     plain: Any = None
     whitened: Any = None
-    for rows in problem.runs():
+    for rows in problem.chunks():
         x, y = problem.read_counted(rows)
         x, y, roots = x - x_shift[:, :, None], y - y_shift[:, None], problem.root_weights(rows)
         basis = factor.mT @ x
         whitened = moments(basis, y - combine(slopes, x), roots).plus(whitened)
         plain = _column_sums(x, y, basis, roots).plus(plain)
     sizes = np.sqrt(plain.xx + plain.weight[:, None] * x_shift**2)
-    if problem.blur is not None:
-        sizes = sizes * problem.blur
-    step, settled = _step(whitened, problem.intercept, _DEPENDENT * sizes[:, :, None] * factor)
+    if problem.error_ulps is not None:
+        sizes = sizes * problem.error_ulps
+    step, converged = _step(whitened, problem.intercept, _DEPENDENT * sizes[:, :, None] * factor)
     x_mean = plain.x / plain.weight[:, None] * problem.intercept
     y_mean = plain.y / plain.weight * problem.intercept
     effects = times(step.whitener.mT, plain.xy - step.x_offset * plain.y[:, None])
@@ -189,20 +191,20 @@ def _next_step(problem: Problem, guess: Solution) -> tuple[Solution, Flags]:
         explained=inner(effects, effects),
         unexplained=np.maximum(step.unexplained, 0.0) * varies,
     )
-    # Residuals that are all rounding never settle; refinement takes over from there.
+    # Residuals that are all rounding never converge, so refinement takes over from there.
     at_rounding = whitened.yy < 1e-24 * solution.term_squares
     centred = plain.y * y_mean <= 0.99 * plain.yy
-    return solution, (settled | (_well_conditioned(step) & (at_rounding | ~varies))) & centred
+    return solution, (converged | (_well_conditioned(step) & (at_rounding | ~varies))) & centred
 
 
-def _usable(guess: Solution) -> tuple[Floats, Floats]:
-    """The guess's factor and slopes, or a fresh start where a constant column spoilt them."""
-    sound = np.asarray(np.isfinite(guess.whitener).all(axis=(1, 2)))
-    if sound.all():
-        return guess.whitener, guess.slopes
-    identity = np.eye(guess.slopes.shape[1])
-    factor = np.where(sound[:, None, None], guess.whitener, identity)
-    return factor, np.where(sound[:, None], guess.slopes, 0.0)
+def _finite_start(previous: Solution) -> tuple[Floats, Floats]:
+    """The previous factor and slopes, or a fresh start where a constant column made them NaN."""
+    valid = np.asarray(np.isfinite(previous.whitener).all(axis=(1, 2)))
+    if valid.all():
+        return previous.whitener, previous.slopes
+    identity = np.eye(previous.slopes.shape[1])
+    factor = np.where(valid[:, None, None], previous.whitener, identity)
+    return factor, np.where(valid[:, None], previous.slopes, 0.0)
 
 
 def _column_sums(x: Floats, y: Floats, basis: Floats, roots: Floats | None) -> Moments:
@@ -218,12 +220,12 @@ def _loses_digits(problem: Problem, solution: Solution) -> Flags:
     inverse, inflation = solution.inverse_diagonal, solution.inflation
     terms = solution.term_squares
     allowed = (_MOST_ERROR / _EPSILON) ** 2
-    # Rounding errors are haphazard, so a slope feels about one row's share of them.
+    # Rounding errors are roughly independent, so their variance in a slope falls as 1/n.
     slope_error = inverse * (terms + inflation * solution.unexplained)[:, None] / problem.y.shape[1]
-    doubtful = (
+    inaccurate = (
         (inflation > allowed)
-        | (problem.weights is not None and _uneven(problem.weights))
+        | (problem.weights is not None and _has_uneven_weights(problem.weights))
         | (terms > allowed * solution.unexplained)
         | (slope_error > allowed * solution.slopes**2).any(axis=1)
     )
-    return np.asarray(doubtful & ~solution.dependent.any(axis=1))
+    return np.asarray(inaccurate & ~solution.dependent.any(axis=1))
