@@ -1,4 +1,5 @@
-"""Claims that a sample alone gets wrong, since they hinge on values that it seldom holds."""
+"""For calibration.py: false claims that hinge on values which a sample seldom holds, and true
+claims beside them that must still be decided."""
 
 from typing import Any
 
@@ -18,7 +19,7 @@ def _jump(term: str, **more: str) -> Scenario:
     return _columns(f"x + normal(0, 1) + {term}", {"expect": "sigma^2", "below": 1.5}, **more)
 
 
-# Beside each false claim is the true value.
+# Beside each claim is the true value, where there is one.
 FALSE_CLAIMS: dict[str, Scenario] = {
     "a rare jump": _jump("300 * bernoulli(0.0001)"),  # 10
     "lognormal(0, 2)": _columns("lognormal(0, 2)", {"expect": "data_var.y", "below": 2500}),  # 2926
@@ -60,6 +61,8 @@ FALSE_CLAIMS: dict[str, Scenario] = {
     "a ratio with no mean": _linear(
         {"expect": "coef.x1 / coef.x2", "between": [-100, 100]}, coef=[1, 0.5]
     ),
+    "a reciprocal slope": _linear({"expect": "1 / coef.x", "between": [0, 3]}),
+    "a jump in one row": _jump("(row == 7) * 3000 * bernoulli(0.0001)"),  # 46
     "a Cauchy mean": _columns("t(1)", {"expect": "data_mean.y", "between": [-1000, 1000]}),
 }
 
@@ -87,6 +90,7 @@ TRUE_CLAIMS: dict[str, Scenario] = {
     "a bounded ratio": _linear(
         {"expect": "atan(coef.x1 / coef.x2)", "equals": 0, "within": 0.1}, coef=[0, 0]
     ),
+    "a small mean p-value": _linear({"expect": "p.x", "below": 0.05}, n=50),
     "an odds ratio": _linear({"expect": "exp(coef.x)", "between": [2.7, 2.9]}),
     "a rare jump, allowed for": _jump("300 * bernoulli(0.0001)")
     | {"checks": [{"expect": "sigma^2", "between": [0.5, 30]}]},

@@ -1,6 +1,6 @@
 """Which site each trial pushes, in which row, and how far."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ _FEWEST_PER_SITE = 32
 _MOST_TRIALS = 1600
 _DEPTH = 36
 """The rarest push is e to this power rarer than the mildest, about 4e15 times."""
-_MOST_JOINED = 0.4
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,21 @@ class Plan:
     """From 0 up to 1."""
     column: Floats
     """The same, for a draw that fills several columns."""
-    joining: Floats
-    """(trial, site). Below `join_chance`, that branch is taken too, and in the same row: two rare
-    branches may matter only together."""
+    joining: Flags
+    """(trial, site). That branch is taken too, in the same row: rare branches may matter only
+    together."""
+    join_chance: Floats
+    singled_out: Sequence[Floats]
+    """Spreads over the rows, for those that the expressions treat apart from the others."""
 
     @classmethod
-    def of(cls, sites: Mapping[Hashable, Site], wanted: int, rng: np.random.Generator) -> "Plan":
+    def of(
+        cls,
+        sites: Mapping[Hashable, Site],
+        singled_out: Sequence[Floats],
+        wanted: int,
+        rng: np.random.Generator,
+    ) -> "Plan":
         """About `wanted` trials, or more if there are many sites."""
         count = len(sites)
         each = min(max(wanted, _FEWEST_PER_SITE * count), _MOST_TRIALS) // max(count, 1)
@@ -48,16 +57,34 @@ class Plan:
         level, upper, pushed = np.indices((levels, 2, count)).reshape(3, -1)
         is_branch = np.array([isinstance(site, Branch) for site in sites.values()], bool)
         chance = np.where(is_branch[pushed], 1 / (2 * levels), edges[level] - edges[level + 1])
-        (row, column), joining = rng.random((2, len(pushed))), rng.random((len(pushed), count))
-        return cls(sites, pushed, upper == 1, edges[level + 1], chance, row, column, joining)
+        row, column = rng.random((2, len(pushed)))
+        few = min(0.2, 1 / max(is_branch.sum(), 1))
+        join_chance = np.where(is_branch[pushed] & (upper == 1), _NEARLY_ALL, few)
+        joining = (rng.random((len(pushed), count)) < join_chance[:, None]) & is_branch
+        rarity = edges[level + 1]
+        return cls(
+            sites,
+            pushed,
+            upper == 1,
+            rarity,
+            chance,
+            row,
+            column,
+            joining,
+            join_chance,
+            singled_out,
+        )
 
     def __len__(self) -> int:
         return len(self.pushed)
 
-    @property
-    def join_chance(self) -> float:
-        branches = sum(isinstance(site, Branch) for site in self.sites.values())
-        return min(_MOST_JOINED, 1.5 / max(branches, 1))
+    def rows(self, n: int, trials: Ints) -> tuple[Ints, Floats]:
+        """The row that each of these trials pushes, and how many rows it stands for."""
+        chances = np.full(n, 1 / n)
+        if spreads := [spread for spread in self.singled_out if len(spread) == n]:
+            chances = (chances + np.mean(spreads, axis=0)) / 2
+        rows = np.searchsorted(np.cumsum(chances)[:-1], self.row[trials])
+        return rows, 1 / chances[rows]
 
     def take(self, start: int, stop: int) -> "Plan":
         arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}

@@ -1,17 +1,17 @@
 """Find the sites while ordinary replicates are drawn; then push them while trials are."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from fitgate_base.arrays import Column, Ints
+from fitgate_base.arrays import Floats, Ints
 from fitgate_base.expressions.expression import Lookup, evaluate
-from fitgate_base.expressions.functions import MATHS, Function
+from fitgate_base.expressions.functions import CONDITIONS, Function
 from fitgate_base.expressions.syntax import Call, Node, walk
 from fitgate_generators.draws import DRAWS
 from fitgate_generators.trials.plan import Plan
-from fitgate_generators.trials.sites import Branch, Finder, Site, Tails, candidates
+from fitgate_generators.trials.sites import RARE, Finder, Site, Tails
 
 
 class Pusher:
@@ -26,10 +26,9 @@ class Pusher:
         self.sites: dict[Hashable, Site] = dict(plan.sites) if plan else {}
         self.weights = plan.chance.copy() if plan else np.empty(0)
         self._places = {key: place for place, key in enumerate(self.sites)}
+        self.singled_out: list[Floats] = []
         self._met = 0
         self._weighed: set[Hashable] = set()
-        self._groups: list[Column] = []
-        """The labels of each `by` that is being evaluated."""
 
     def draw(self, values: Any, site: Site | None) -> Any:
         """Pass on a draw, which is a site unless that is None."""
@@ -39,22 +38,25 @@ class Pusher:
         return self._push(self._met, values, site) if site and self._met in self._places else values
 
     def evaluate(
-        self, root: Node, lookup: Lookup, functions: Mapping[str, Function] = MATHS
+        self,
+        root: Node,
+        lookup: Lookup,
+        functions: Mapping[str, Function],
+        parts: Iterable[tuple[Node, Finder]],
     ) -> Any:
+        """`parts` are those of `root` that may be sites."""
         self._met += 1
         scope = self._met
         finders: dict[Hashable, dict[Finder, None]] = {}
-        for node, finder in candidates(root):
+        for node, finder in parts:
             finders.setdefault(_identity(node), {})[finder] = None
-        by_calls = [node for node in walk(root) if isinstance(node, Call) and node.function == "by"]
+        groups = [n.arguments[0] for n in walk(root) if isinstance(n, Call) and n.function == "by"]
 
         def adjust(node: Node, values: Any) -> Any:
-            if any(node is call for call in by_calls):
-                self._groups.pop()
-            for finder in finders.get(identity := _identity(node), ()):
+            if self.plan is None and (spread := _rows_apart(node, values, groups)) is not None:
+                self.singled_out.append(spread)
+            for finder in finders.get(identity := _identity(node), ()) if finders else ():
                 values = self._part((scope, identity, finder), values, finder)
-            if any(node is call.arguments[0] for call in by_calls):
-                self._groups.append(np.atleast_2d(values))
             return values
 
         return evaluate(root, lookup, functions, adjust)
@@ -71,7 +73,7 @@ class Pusher:
         assert self.plan
         plan, place = self.plan, self._places[key]
         own = plan.pushed == place
-        joined = ~own & (plan.joining[:, place] < plan.join_chance) & isinstance(site, Branch)
+        joined = ~own & plan.joining[:, place]
         trials = np.flatnonzero(own | joined)
         cells, slots = self._cells(values, trials)
 
@@ -87,27 +89,31 @@ class Pusher:
         values[cells] = at_cells(site.rare_value)
         if key not in self._weighed:
             self._weighed.add(key)
-            self.weights[trials] *= at_cells(site.chance) * np.where(
-                own[trials], slots, 1 / plan.join_chance
-            )
-            self.weights[~own & ~joined] /= 1 - plan.join_chance
+            stands_for = np.where(own[trials], slots, 1 / plan.join_chance[trials])
+            self.weights[trials] *= at_cells(site.chance) * stands_for
         return values
 
-    def _cells(self, values: Any, trials: Ints) -> tuple[tuple[Ints, ...], Any]:
+    def _cells(self, values: Any, trials: Ints) -> tuple[tuple[Ints, ...], Floats]:
         """Where each trial pushes, and how many places in a replicate that one stands for."""
         assert self.plan
-        *columns, size, n = values.shape
-        rows = (self.plan.row[trials] * n).astype(int)
-        if columns:
-            column = (self.plan.column[trials] * columns[0]).astype(int)
-            return (column, trials, rows), n * columns[0]
-        if not self._groups or n == 1:
-            return (trials, rows), n
+        rows, slots = self.plan.rows(values.shape[-1], trials)
+        if values.ndim == 2:
+            return (trials, rows), slots
+        columns = (self.plan.column[trials] * len(values)).astype(int)
+        return (columns, trials, rows), slots * len(values)
+
+
+def _rows_apart(node: Node, values: Any, groups: list[Node]) -> Floats | None:
+    """A spread over the few rows whose draws may count for more than the others', if any."""
+    if any(node is labels for labels in groups):
         # `by` reads only the first row of each group.
-        labels = np.broadcast_to(self._groups[-1], (size, n))[trials]
-        same = labels == np.take_along_axis(labels, rows[:, None], axis=1)
-        same[np.arange(len(rows)), rows] = True
-        return (trials, same.argmax(axis=1)), n / same.sum(axis=1)
+        rows = np.zeros(np.shape(values)[-1:] or 1, bool)
+        rows[np.unique(np.atleast_2d(values)[0], return_index=True)[1]] = True
+    elif isinstance(node, Call) and node.function in CONDITIONS and np.shape(values)[:1] == (1,):
+        rows = values[0] == (np.mean(values) < 0.5)
+    else:
+        return None
+    return rows / rows.sum() if 0 < rows.mean() < RARE else None
 
 
 def _identity(node: Node) -> Hashable:

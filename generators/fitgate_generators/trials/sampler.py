@@ -10,7 +10,15 @@ from fitgate_base.expressions.expression import Expression, Lookup
 from fitgate_base.expressions.functions import MATHS, Function
 from fitgate_generators.sampler import Sampler, Shape
 from fitgate_generators.trials.pusher import Pusher
-from fitgate_generators.trials.sites import RARE, Branch, Quantile, Tails, normal_quantile, signed
+from fitgate_generators.trials.sites import (
+    RARE,
+    Branch,
+    Quantile,
+    Tails,
+    candidates,
+    normal_quantile,
+    signed,
+)
 
 
 class TrialSampler(Sampler):
@@ -22,6 +30,10 @@ class TrialSampler(Sampler):
 
     def draw(self, distribution: str, shape: Shape, *parameters: Any) -> Floats:
         values = super().draw(distribution, shape, *parameters)
+        if distribution == "poisson":
+            (mean,) = parameters
+            site = Branch(1.0, mean) if np.all(mean < RARE) else None
+            values = self._pusher.draw(values, site)
         return np.asarray(self._pusher.draw(values, Tails(_QUANTILES[distribution], parameters)))
 
     def bernoulli(self, p: Any, shape: Shape) -> Floats:
@@ -36,7 +48,9 @@ class TrialSampler(Sampler):
     def evaluate(
         self, expression: Expression, lookup: Lookup, functions: Mapping[str, Function] = MATHS
     ) -> Any:
-        return self._pusher.evaluate(expression.root, lookup, functions)
+        return self._pusher.evaluate(
+            expression.root, lookup, functions, candidates(expression.root)
+        )
 
 
 def _uniform(chance: Floats, upper: Flags, low: Any = 0.0, high: Any = 1.0) -> Any:

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from fitgate_base.arrays import Flags, Floats
-from fitgate_base.expressions.functions import CONDITIONS
+from fitgate_base.expressions.functions import CONDITIONS, STEPS
 from fitgate_base.expressions.syntax import Call, Constant, Node, walk
 
-RARE = 0.05
-"""A branch that fewer rows than this take is pushed. Any other comes up by itself."""
+RARE = 0.25
+"""A draw's outcome is pushed if its chance is below this. Any other comes up by itself."""
 
+_RARELY_TRUE = 0.05
+"""The same for a condition. It is lower, since a forced one may contradict its own inputs."""
 _UNSEEN = 10
 """How many times a branch could be expected, and yet by chance not have been taken."""
 _NEAREST = 20
 """How many values measure the density at zero."""
 _FEWEST_FOR_A_ROW = 50
-_EXPONENTIALS = frozenset(("exp", "expm1", "cosh", "sinh"))
+_TAIL_MATTERS = STEPS - CONDITIONS - {"where"} | {"exp", "expm1", "cosh", "sinh"}
+"""Functions that may do something in their argument's far tail that they do nowhere else."""
 
 Quantile = Callable[..., Any]
 """(chance, upper, *parameters) → the value with that chance beyond it, in that tail."""
@@ -57,7 +60,7 @@ def signed(size: Any, upper: Flags) -> Any:
 def condition(values: Floats) -> Site | None:
     """Its chance is only known from these values, so it is taken at the most that they allow."""
     true, false = np.sum(values == 1), np.sum(values == 0)
-    if min(true, false) >= RARE * values.size:
+    if min(true, false) >= _RARELY_TRUE * values.size:
         return None
     return Branch(float(true < false), (min(true, false) + _UNSEEN) / values.size)
 
@@ -68,12 +71,29 @@ def zero_crossing(values: Floats) -> Site | None:
     continuous = len(np.unique(nearest)) == _NEAREST and nearest[0] < nearest[-1] / 2
     if not (continuous and (values < 0).any() and (values > 0).any()):
         return None
-    density = _NEAREST / values.size / (2 * nearest[-1])
-    return Tails(lambda chance, upper: signed(np.minimum(chance / density, nearest[-1]), upper))
+    return _near_zero(_NEAREST / values.size / (2 * nearest[-1]), nearest[-1])
 
 
-def exponent(values: Floats) -> Site | None:
-    """An exponent may be a sum of many draws, whose tail no single draw reaches.
+def distant_zero(values: Floats) -> Site | None:
+    """The same, where it is known to pass through zero even if these values have not."""
+    if site := zero_crossing(values):
+        return site
+    mean, sd = values.mean(), values.std()
+    density = np.exp(-0.5 * (mean / sd) ** 2) / sd / np.sqrt(2 * np.pi)
+    return _near_zero(density, np.abs(values).min()) if density > 0 else None
+
+
+def _near_zero(density: float, farthest: float) -> Site:
+    """`density` holds only out to `farthest`. A push that is milder than that gives no value."""
+
+    def quantile(chance: Floats, upper: Flags) -> Any:
+        return signed(np.where(chance < density * farthest, chance / density, np.nan), upper)
+
+    return Tails(quantile)
+
+
+def bell_shaped(values: Floats) -> Site | None:
+    """An exponent, say, may be a sum of many draws, whose tail no single draw reaches.
 
     If it spreads as far both ways as a normal variable does, it is given a normal's tails.
     """
@@ -85,7 +105,8 @@ def exponent(values: Floats) -> Site | None:
     scores = scores[np.isfinite(scores)]
     if not scores.size or min(scores.max(), -scores.min()) < -0.7 * special.ndtri(1 / scores.size):
         return None
-    return Tails(normal_quantile, (mean, sd))
+    # The far tail is very sensitive to the SD, so that is raised by three of its own errors.
+    return Tails(normal_quantile, (mean, sd * (1 + 3 / np.sqrt(2 * values.size / np.size(sd)))))
 
 
 Finder = Callable[[Floats], Site | None]
@@ -100,9 +121,9 @@ def candidates(root: Node) -> Iterator[tuple[Node, Finder]]:
             yield from ((node, zero_crossing) for node in walk(call.arguments[1]))
         elif call.function == "**" and not _is_positive(call.arguments[1]):
             yield from ((node, zero_crossing) for node in walk(call.arguments[0]))
-            yield call.arguments[1], exponent
-        elif call.function in _EXPONENTIALS:
-            yield from ((node, exponent) for node in call.arguments)
+            yield call.arguments[1], bell_shaped
+        elif call.function in _TAIL_MATTERS:
+            yield from ((node, bell_shaped) for node in call.arguments)
 
 
 def _is_positive(node: Node) -> bool:

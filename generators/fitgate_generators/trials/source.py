@@ -10,12 +10,15 @@ import numpy as np
 from fitgate_base.arrays import Floats
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError
+from fitgate_base.expressions.expression import evaluate, names_in
+from fitgate_base.expressions.functions import MATHS
 from fitgate_base.expressions.syntax import Name, Node
 from fitgate_generators.generator import Generator
 from fitgate_generators.streams import stream, stream_key
 from fitgate_generators.trials.plan import Plan
 from fitgate_generators.trials.pusher import Pusher
 from fitgate_generators.trials.sampler import TrialSampler
+from fitgate_generators.trials.sites import candidates, distant_zero, zero_crossing
 
 _SURVEY_ROWS = 20_000
 _SURVEY_REPLICATES = 200
@@ -47,23 +50,36 @@ class TrialSource:
             # Real replicates will meet the same error, and report it. The sites so far stand.
             with suppress(InputError):
                 self.generator.draw(TrialSampler(rng, survey), int(size))
-        return Plan.of(survey.sites, self.wanted, rng)
+        return Plan.of(survey.sites, survey.singled_out, self.wanted, rng)
 
     @cached_property
     def _key(self) -> int:
         return stream_key(self.generator.key, "trials")
 
 
-def expression_trials(root: Node, values: Mapping[Name, Floats]) -> tuple[Floats, Floats]:
+def expression_trials(
+    root: Node, real: Mapping[Name, Floats], extreme: Mapping[Name, Floats]
+) -> tuple[Floats, Floats]:
     """The values of `root` with its own parts pushed, and their weights.
 
-    `values` holds each name's value in some real replicates, which are used over and over.
+    `real` holds each name's value in some real replicates, which are used over and over.
+    `extreme` holds its value in the trials of the data.
     """
+
+    def changes_sign(node: Node) -> bool:
+        values = evaluate(node, lambda name: np.append(real[name], extreme[name]))
+        return bool(np.any(values < 0) and np.any(values > 0))
+
+    parts = [
+        (node, distant_zero if finder is zero_crossing and changes_sign(node) else finder)
+        for node, finder in candidates(root)
+        if names_in(node)
+    ]
     survey = Pusher()
-    survey.evaluate(root, lambda name: values[name][:, None])
-    plan = Plan.of(survey.sites, _EXPRESSION_TRIALS, stream(0))
+    survey.evaluate(root, lambda name: real[name][:, None], MATHS, parts)
+    plan = Plan.of(survey.sites, (), _EXPRESSION_TRIALS, stream(0))
     if not plan:
         return np.empty(0), np.empty(0)
     pusher = Pusher(plan)
-    pushed = pusher.evaluate(root, lambda name: np.resize(values[name], (len(plan), 1)))
+    pushed = pusher.evaluate(root, lambda name: np.resize(real[name], (len(plan), 1)), MATHS, parts)
     return pushed[:, 0], pusher.weights

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from fitgate.core.quantities import QUANTITIES
+from fitgate.core.quantities import QUANTITIES, Unit
 from fitgate.simulation.scenario.vocabulary import FIT, Vocabulary, is_count, spelling
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import evaluate, names_in
@@ -54,6 +54,12 @@ class Summary:
     @property
     def names(self) -> tuple[Name, ...]:
         return (*names_in(self.of), *(names_in(self.given) if self.given else ()))
+
+
+def unit_of(name: Name) -> Unit | None:
+    """None for a statistic of the data, or a name of an estimator's own."""
+    quantity = QUANTITIES.get(name.path[2]) if name.path[0] == FIT else None
+    return quantity.unit if quantity else None
 
 
 def uses_summary(root: Node) -> bool:

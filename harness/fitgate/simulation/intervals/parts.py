@@ -12,10 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary
+from fitgate.core.quantities import Unit
+from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary, unit_of
 from fitgate.simulation.intervals.sample import GROUPS, Moments, Trials
 from fitgate.simulation.intervals.unseen import Unseen, looks_heavy, unseen
 from fitgate_base.arrays import Floats
+from fitgate_base.expressions.syntax import Name
 
 TOO_FEW = f"an interval on fewer than {FEWEST_REPLICATES} replicates cannot be trusted"
 NONE_KEPT = "there is no replicate left to summarise"
@@ -66,9 +68,18 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
     else:
         return Part(value, np.full(GROUPS, value), doubt=too_few or NEVER_VARIED)
     beyond = unseen(summary, tally, trials, rounding, alpha)
-    if np.isinf(beyond.below + beyond.above):
-        return replace(part, doubt=too_few or NO_MEAN)
-    return replace(part, unseen=beyond)
+    limitless = np.isinf(beyond.below + beyond.above)
+    if (limitless or part.doubt == DOMINATED) and _is_mean_probability(summary, tally):
+        # Bentkus: a mean of values from 0 to 1 has at most e times a binomial's tails.
+        return Part(value, interval=lambda by: _binomial(value * n * by, n * by, alpha / np.e))
+    return replace(part, doubt=too_few or NO_MEAN) if limitless else replace(part, unseen=beyond)
+
+
+def _is_mean_probability(summary: Summary, tally: Moments) -> bool:
+    """Small p-values span many powers of ten, so they look like a figure with no mean."""
+    if summary.statistic != "mean" or not isinstance(summary.of, Name):
+        return False
+    return unit_of(summary.of) is Unit.PROBABILITY and 0 <= tally.low <= tally.high <= 1
 
 
 def _ends(summary: Summary) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Running summaries of a value across replicates. Only quantiles keep the values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -99,13 +99,13 @@ class Trials:
     """Real replicates, whether the summary kept them or not."""
     inputs: Floats
     """(name, replicate), for the first few: trials of the expression's own parts start here."""
-    values: Floats = field(default_factory=lambda: np.empty(0))
-    """On the trial replicates of the data. Only the first batch has them."""
-    weights: Floats = field(default_factory=lambda: np.empty(0))
+    results: Floats | None = None
+    """(2 + names, trial): the summary's value, the trial's weight, and each name's value.
+    Only the first batch has them, and only if the data's draws are declared."""
 
     def merge(self, later: "Trials") -> "Trials":
         inputs = np.hstack([self.inputs, later.inputs[:, : INPUTS_KEPT - self.inputs.shape[1]]])
-        return Trials(self.drawn + later.drawn, inputs, self.values, self.weights)
+        return Trials(self.drawn + later.drawn, inputs, self.results)
 
 
 @dataclass(frozen=True)

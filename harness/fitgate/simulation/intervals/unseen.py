@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary
+from fitgate.core.quantities import Unit
+from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary, unit_of
 from fitgate.simulation.intervals.sample import Moments, Trials
 from fitgate_base.arrays import Floats
+from fitgate_base.expressions.syntax import Name
 from fitgate_generators.trials.source import expression_trials
 
 _SAFETY = 2
@@ -38,12 +40,7 @@ class Unseen:
 def unseen(
     summary: Summary, moments: Moments, trials: Trials, rounding: float, alpha: float
 ) -> Unseen:
-    # The weights are chances among all replicates, and the summary is of those that it keeps.
-    values, weights = trials.values, trials.weights * trials.drawn / moments.size
-    if trials.inputs.size:
-        inputs = dict(zip(summary.names, trials.inputs, strict=True))
-        more_values, more_weights = expression_trials(summary.of, inputs)
-        values, weights = np.append(values, more_values), np.append(weights, more_weights)
+    values, weights = _all_trials(summary, trials, moments.size)
     # Had values beyond the range been commoner than this, the sample would hold one.
     most = math.log(1 / alpha) / moments.size
     low, high = moments.low - rounding, moments.high + rounding
@@ -59,6 +56,27 @@ def unseen(
     if summary.statistic == "sd":
         above = math.sqrt(value + above) - math.sqrt(value)
     return Unseen(above=above)
+
+
+def _all_trials(summary: Summary, trials: Trials, kept: int) -> tuple[Floats, Floats]:
+    """The values and weights of the trials of the data, and then of the expression's own parts."""
+    results = np.empty((2 + len(summary.names), 0)) if trials.results is None else trials.results
+    # The weights are chances among all replicates, and the summary is of those that it keeps.
+    values, weights = results[0], results[1] * trials.drawn / kept
+    if not trials.inputs.size:
+        return values, weights
+    real, extreme = (dict(zip(summary.names, a, strict=True)) for a in (trials.inputs, results[2:]))
+    # A coefficient can have either sign, whether or not a trial happened to show it.
+    extreme = {
+        name: np.append(found, real[name] * (-1 if _is_coefficient(name) else 1))
+        for name, found in extreme.items()
+    }
+    more_values, more_weights = expression_trials(summary.of, real, extreme)
+    return np.append(values, more_values), np.append(weights, more_weights)
+
+
+def _is_coefficient(name: Name) -> bool:
+    return unit_of(name) is Unit.COEFFICIENT
 
 
 def _excess(excesses: Floats, weights: Floats, most: float, floor: float) -> float:

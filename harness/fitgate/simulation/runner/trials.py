@@ -49,12 +49,12 @@ def with_trials(
     tallies = dict(found)
     for index, measure in measures.items():
         pairs = zip(measure.summaries, found[index].trials, strict=True)
-        trials = [replace(before, **results.get(summary, {})) for summary, before in pairs]
+        trials = [replace(before, results=results.get(summary)) for summary, before in pairs]
         tallies[index] = replace(found[index], trials=trials)
     return tallies
 
 
-def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, dict[str, Any]]:
+def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, Floats]:
     if not summaries:
         return {}
     needs = needs_of([name for summary in summaries for name in summary.names])
@@ -64,9 +64,9 @@ def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, dict[str, Any]]:
             for summary in summaries:
                 for batch, weights in trials.answered(summary):
                     values, kept = summary_column(summary, batch)
-                    pieces[summary].append(np.array([values[kept], weights[kept]]))
-    joined = {summary: np.hstack(arrays) for summary, arrays in pieces.items()}
-    return {summary: {"values": both[0], "weights": both[1]} for summary, both in joined.items()}
+                    rows = np.broadcast_arrays(values, weights, *map(batch.value, summary.names))
+                    pieces[summary].append(np.array(rows)[:, kept])
+    return {summary: np.hstack(arrays) for summary, arrays in pieces.items()}
 
 
 def _blocks(cell: Cell, needs: Needs) -> Iterator["_TrialBlock"]:
