@@ -89,6 +89,7 @@ def test_every_quantity_with_ties_zeros_and_timestamps(design):
 def test_the_methods_for_big_data_give_the_same_answers(design):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(solvers, "_FEWEST_COLUMNS_FOR_FLINT", 0)
+        patch.setattr(solvers, "_MOST_COLUMNS_INVERTED_EXACTLY", -1)
         patch.setattr(system, "MOST_BITS_HELD", 0)
         check_everything(design)
 

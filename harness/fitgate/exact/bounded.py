@@ -48,7 +48,7 @@ def row_chunks(n: int) -> Iterator[slice]:
 @np.errstate(all="ignore")
 def are_independent(columns: Iterable[Twofold]) -> bool:
     """True is a proof. False means only that there is none."""
-    return _invert(columns) is not None
+    return _invert(columns, slice(None)) is not None
 
 
 @np.errstate(all="ignore")
@@ -58,7 +58,7 @@ def bounded_fit(columns: Iterable[Twofold], units: Ints, total: Fraction) -> Bou
     `columns` gives (columns, rows) chunks of values below about 1, in units of 2^`units`.
     The explained sum of squares, `total` − sse, is held to 13 digits too.
     """
-    if (inverse := _invert(columns)) is None:
+    if (inverse := _invert(columns, slice(None))) is None:
         return None
     (high, low), error, exponents = inverse
     # With H the inverse and y its last index, coefficient j is −Hjy/Hyy.
@@ -83,7 +83,7 @@ def bounded_fit(columns: Iterable[Twofold], units: Ints, total: Fraction) -> Bou
 @np.errstate(all="ignore")
 def bounded_sse(columns: Iterable[Twofold], y_unit: int, total: Fraction) -> Fraction | None:
     """The sse of `bounded_fit`, which can be proven even where a coefficient is near zero."""
-    inverse = _invert(columns)
+    inverse = _invert(columns, slice(-1, None))
     return None if inverse is None else _sse(inverse, int(inverse.exponents[-1]) + y_unit, total)
 
 
@@ -104,8 +104,11 @@ def _fixed_point(high: Floats, low: Floats) -> list[int]:
     return [int(a) + int(b) for a, b in zip(*parts, strict=True)]
 
 
-def _invert(columns: Iterable[Twofold]) -> _Inverse | None:
-    """For any R, with E = I − G·R, the inverse of G is R + R·E + G⁻¹·E², provided that ‖E‖ < 1."""
+def _invert(columns: Iterable[Twofold], wanted: slice) -> _Inverse | None:
+    """For any R, with E = I − G·R, the inverse of G is R + R·E + G⁻¹·E², provided that ‖E‖ < 1.
+
+    Only the `wanted` columns of E are found to 22 digits. Floats suffice to bound the others.
+    """
     gram = _gram(columns)
     if not gram.high.diagonal().min() > _LEAST_SUM_OF_SQUARES:
         return None
@@ -116,12 +119,16 @@ def _invert(columns: Iterable[Twofold]) -> _Inverse | None:
         rough = np.asarray(np.linalg.inv(gram.high), np.float64)
     except np.linalg.LinAlgError:
         return None
-    product = dot_products(gram, Twofold(rough.T, np.zeros(1)))
-    residual = (np.eye(k) - product.high) - product.low
+    identity = np.eye(k)
+    residual = identity - gram.high @ rough
+    product = dot_products(gram, Twofold(rough.T[wanted], np.zeros(1)))
+    residual[:, wanted] = (identity[:, wanted] - product.high) - product.low
+    product_errors = np.full(k, (k + 3) * _ROUNDING)
+    product_errors[wanted] = PRODUCT_ERROR
     row_sums, column_sums = np.abs(rough).sum(axis=1), np.abs(rough).sum(axis=0)
     # No entry of G exceeds 1, so these bound each column of E: first its error, then its size.
     lengths = np.linalg.norm(gram.high, axis=1).max() * np.linalg.norm(rough, axis=0)
-    unknown = PRODUCT_ERROR * (column_sums + lengths)
+    unknown = product_errors * (column_sums + lengths)
     sizes = np.abs(residual).max(axis=0) + unknown
     if k > MOST_TERMS or not k * sizes.max() < 0.5:
         return None

@@ -22,6 +22,8 @@ _WORD_PRIME = 2**61 - 1
 # is not zero passes for zero only if this divides it: a chance of about 1e-72.
 _LONG_PRIME = 3141592653589793238462643383279502884197169399375105820974944592307816739
 _FEWEST_COLUMNS_FOR_FLINT = 10
+_MOST_COLUMNS_INVERTED_EXACTLY = 5
+"""Up to here, the exact inverse is quicker than one in ball arithmetic."""
 
 
 class Ratios(NamedTuple):
@@ -38,6 +40,7 @@ class Solver:
             self._gram = gram[np.ix_(self.independent, self.independent)]
             del self._matrix
         self._size = len(gram)
+        self._is_tiny = len(self.independent) == len(gram) <= _MOST_COLUMNS_INVERTED_EXACTLY
 
     @cached_property
     def _matrix(self) -> Any:
@@ -49,6 +52,8 @@ class Solver:
 
     def solve(self, vector: Integers) -> Ratios:
         """Exactly."""
+        if self._is_tiny:
+            return Ratios(self.inverse.numerators @ vector, self.inverse.denominator)
         found, denominator = self._matrix.solve(
             _to_flint(vector[self.independent, None])
         ).numer_denom()
@@ -59,6 +64,9 @@ class Solver:
     @cached_property
     def inverse(self) -> Ratios:
         """Right to INVERSE_BITS."""
+        if self._is_tiny:
+            whole, denominator = self._matrix.inv().numer_denom()
+            return Ratios(_from_flint(whole), int(denominator))
         count, places = len(self.independent), INVERSE_BITS + 2
         balls = self._with_enough_precision(
             lambda matrix: matrix.inv(nonstop=True).entries(),

@@ -41,7 +41,7 @@ class LeastSquares:
             if name not in _FORMULAS:
                 raise InputError(unknown("quantity", name, QUANTITIES))
             values = _FORMULAS[name](self._model)
-            if QUANTITIES[name].per_term:
+            if self._model.partitioned and QUANTITIES[name].per_term:
                 values = self._model.in_design_order(values)
             self._values[name] = self._per_replicate(values)
         return self._values[name]

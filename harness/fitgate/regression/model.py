@@ -34,7 +34,7 @@ class Model:
             self.weight_exponent = exponent(weights.max(axis=1, initial=0.0)) // 2
             weights = np.ldexp(weights, -2 * self.weight_exponent[:, None])
         problem = Problem(design.X.mT, design.y, design.intercept, weights)
-        self.partitioned = solve_partitioned(problem) if may_reorder else None
+        self.partitioned = solve_partitioned(problem) if may_reorder and len(design.X) > 1 else None
         self.problem, self.solution = self.partitioned[:2] if self.partitioned else solve(problem)
         self.df_resid: Floats = self.nobs - len(design.terms)
         self.df = self.df_resid
