@@ -13,9 +13,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import fitgate
+from catalogue import CAUSES, LAWS
 from fitgate.core.quantities import QUANTITIES
-from fitgate.oracle.causes import Cause
-from fitgate.oracle.laws import LAWS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -71,7 +70,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_names_everything():
     for page, names in (
-        ("check", [*Cause, *LAWS]),
+        ("check", [*CAUSES, *LAWS]),
         ("scenarios", QUANTITIES.keys() - {"predictions"}),
     ):
         assert [name for name in names if f"`{name}`" not in text_of(f"docs/{page}.md")] == []

@@ -5,17 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fitgate.api import check, run
+    from fitgate.core.call import Call, Param
+    from fitgate.core.kind import Kind
+    from fitgate.core.quantities import Quantity, Unit
     from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
     from fitgate.fitting.fitted import Fit
     from fitgate.fitting.frames import fit
+    from fitgate.oracle.referee import Referee
     from fitgate.simulation.datasets import create_dataset, generate
     from fitgate_base.errors import InputError
     from fitgate_reports.report import Report
 
 __all__ = [
+    "Call",
     "Fit",
     "InputError",
+    "Kind",
+    "Param",
+    "Quantity",
+    "Referee",
     "Report",
+    "Unit",
     "check",
     "create_dataset",
     "exact_ols",
@@ -36,6 +46,10 @@ _HOMES = {
     "fitgate.simulation.datasets": ("create_dataset", "generate"),
     "fitgate.fitting.fitted": ("Fit",),
     "fitgate.fitting.frames": ("fit",),
+    "fitgate.core.call": ("Call", "Param"),
+    "fitgate.core.kind": ("Kind",),
+    "fitgate.core.quantities": ("Quantity", "Unit"),
+    "fitgate.oracle.referee": ("Referee",),
     "fitgate_base.errors": ("InputError",),
     "fitgate_reports.report": ("Report",),
 }

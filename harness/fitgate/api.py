@@ -1,125 +1,135 @@
 """`fitgate.run` and `fitgate.check`. The command line calls these too."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
+from fitgate.conformance.certified import TITLE
+from fitgate.conformance.probe import Level
+from fitgate.kinds.registry import find_kind
+from fitgate.kinds.subjects import label_of
 from fitgate.oracle.tolerance import Precision, Tolerance
+from fitgate.simulation.runner.gate import Gate
 from fitgate.simulation.runner.progress import Interrupted, Progress, silent
+from fitgate.simulation.runner.run import Storage
 from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.scenario.options import Options
-from fitgate.subjects.registry import kind_named
-from fitgate_base.errors import InputError
-from fitgate_base.process import worker
-from fitgate_reports.baseline.compare import read_baseline
+from fitgate_base.errors import InputError, unknown
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
 from fitgate_reports.report import Report
+from fitgate_reports.results.records import Table
 
 _Path = str | PathLike[str]
 _Source = _Path | Mapping[str, Any]
-_Texts = str | Sequence[str]
+
+
+class Shared(TypedDict, total=False):
+    """The options of both `run` and `check`. `keep` is `-k`, and `args` is `--arg`."""
+
+    args: Mapping[str, Any] | None
+    seed: int | None
+    jobs: int | None
+    keep: str | Sequence[str] | None
+    skip: str | Sequence[str] | None
+    baseline: _Path | None
+    timeout: float
+    rtol: float | None
+    precision: Precision
+    progress: Progress
 
 
 def run(
     scenario: _Source | Iterable[_Source] = "scenarios",
     *,
     subject: Any = None,
-    kind: str | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
+    kind: Any = None,
     set: Mapping[str, Any] | None = None,
-    keep: _Texts = (),
-    skip: _Texts = (),
-    baseline: _Path | None = None,
-    timeout: float = worker.DEFAULT_TIMEOUT,
-    rtol: float | None = None,
-    precision: Precision = "float64",
     cluster: str | None = None,
     save: _Path | None = None,
     checkpoint: _Path | None = None,
     resume: bool = False,
-    progress: Progress = silent,
+    **shared: Unpack[Shared],
 ) -> Report:
     """Run a scenario file, a folder of them, a mapping, or a list of any of these.
 
-    The arguments are the options of `fitgate run`; `kind` is `--as` and `keep` is `-k`.
-    Bad input raises `InputError`. Nothing is printed. Nothing is written but `save`, and the
-    run's progress in the folder `checkpoint`, from where `resume` takes it up.
+    The arguments are the options of `fitgate run`; `kind` is `--as`. Bad input raises
+    `InputError`. Nothing is printed. Nothing is written but `save`, and the run's progress in
+    the folder `checkpoint`, from where `resume` takes it up.
 
     >>> run({"data": {"generator": "linear", "n": 30}, "checks": [{"always": "r2 <= 1"}]}).verdict
     'pass'
     """
-    from fitgate.simulation.runner.plan import make_plan
-    from fitgate.simulation.runner.run import Storage, execute, select
-
-    _require_jobs(jobs)
     sources = [scenario] if isinstance(scenario, str | PathLike | Mapping) else list(scenario)
     options = Options(
-        seed,
-        subject,
-        kind_named(kind) if kind else None,
-        set or {},
-        timeout,
-        Tolerance(precision, rtol),
+        subject=subject,
+        kind=find_kind(kind) if kind else None,
+        overrides=set or {},
+        args=shared.get("args") or {},
     )
     storage = Storage(
         Path(save) if save else None, Path(checkpoint) if checkpoint else None, resume
     )
-    with worker.scope():
-        plan = make_plan(sources, options)
-        claims = select(plan, Selection.of(keep, skip), options)
-        return _against(
-            baseline,
-            [claim.label.id for claim in plan.checks],
-            lambda: execute(plan, claims, storage, jobs=jobs, cluster=cluster, progress=progress),
-        )
+    return replace(_gate(sources, options, shared), cluster=cluster).run(storage)
 
 
 def check(
     subject: Any,
-    kind: str = "ols",
+    kind: Any = "ols",
     *,
     level: str = "real",
     strd: _Path | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    keep: _Texts = (),
-    skip: _Texts = (),
-    baseline: _Path | None = None,
-    timeout: float = worker.DEFAULT_TIMEOUT,
-    rtol: float | None = None,
-    precision: Precision = "float64",
-    progress: Progress = silent,
+    **shared: Unpack[Shared],
 ) -> Report:
-    """Run the conformance suite on a function, an estimator, or a reference such as "my.py:fit".
+    """Look for faults in a function, an estimator, or a reference such as "my.py:fit".
 
-    The arguments are the options of `fitgate check`. One process makes every call, whatever
-    `jobs` is, so that state kept between calls shows.
+    The arguments are the options of `fitgate check`; `kind` is `--as`.
 
     >>> check(lambda y, predicted: abs(y - predicted).mean(), "rmse", level="basic").verdict
     'fail'
     """
-    from fitgate.conformance import Suite
+    levels = [each.name.lower() for each in Level]
+    if level not in levels:
+        raise InputError(unknown("level", level, levels))
+    if subject is None:
+        raise InputError("there is no subject to check")
+    kind = find_kind(kind)
+    scenario = {
+        "model": {"subject": subject, "as": kind, "args": dict(shared.get("args") or {})},
+        "checks": [{"conforms": level, "strd": strd and fspath(strd)}],
+    }
 
-    _require_jobs(jobs)
-    options = Options(seed, subject, kind_named(kind), {}, timeout, Tolerance(precision, rtol))
-    with worker.scope():
-        suite = Suite(options, level, strd, Selection.of(keep, skip))
-        return _against(baseline, suite.ids, lambda: suite.run(progress))
+    def titled(report: Report) -> Report:
+        ids = [*(result.id for result in report.checks), *report.deselected]
+        return replace(
+            report,
+            title=f"{label_of(subject)} as {kind}, level {level}",
+            suites=tuple(dict.fromkeys(check_id.partition("/")[0] for check_id in ids)),
+            scenarios=(),
+            tables=tuple(Table(TITLE, table.figures) for table in report.tables),
+        )
 
-
-def _require_jobs(jobs: int | None) -> None:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be 1 or more, but got {jobs}")
-
-
-def _against(path: _Path | None, ids: Sequence[str], work: Callable[[], Report]) -> Report:
-    """Do the work, once the baseline is known to fit it."""
-    if path is None:
-        return work()
-    baseline = read_baseline(path)
-    baseline.require_overlap(ids)
     try:
-        return baseline.apply(work())
+        return titled(_gate([scenario], Options(short_ids=True), shared).run(Storage()))
     except Interrupted as interrupted:
-        raise Interrupted(baseline.apply(interrupted.report)) from None
+        raise Interrupted(titled(interrupted.report)) from None
+
+
+def _gate(sources: Sequence[_Source], options: Options, shared: Shared) -> Gate:
+    if strangers := shared.keys() - Shared.__annotations__.keys():
+        raise TypeError(unknown("keyword argument", min(strangers), Shared.__annotations__))
+    options = replace(
+        options,
+        seed=shared.get("seed"),
+        timeout=shared.get("timeout", DEFAULT_TIMEOUT),
+        tolerance=Tolerance(shared.get("precision", "float64"), shared.get("rtol")),
+    )
+    return Gate(
+        sources,
+        options,
+        Selection.of(shared.get("keep") or (), shared.get("skip") or ()),
+        shared.get("baseline"),
+        shared.get("jobs"),
+        shared.get("progress", silent),
+    )

@@ -43,7 +43,7 @@ def test_each_check_is_a_test(project, options, summary):
         ("replicates: 300\nchecks: [{expect: coef.x, above: 1}]", "INCONCLUSIVE"),
         (
             f"model: {{subject: '{subjects.__file__}:right'}}\nchecks: [{{agrees: se}}]",
-            "nothing was judged",
+            "does not return se",
         ),
     ],
 )

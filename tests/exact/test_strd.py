@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from exact.plain import assert_values
-from fitgate.conformance.strd import read_folder, read_problem, right_digits
+from fitgate.conformance.strd import certified_digits, read_folder, read_problem
 from fitgate.exact import ExactLeastSquares
 from fitgate_base.errors import InputError
 
@@ -91,10 +91,10 @@ def test_nothing_to_read(tmp_path):
         read_problem(tmp_path / "absent.dat")
 
 
-def test_right_digits():
-    digits = right_digits([2, 2.002, 1e-9, np.nan, np.inf, -50], [2, 2, 0, 2, 2, 2])
+def test_certified_digits():
+    digits = certified_digits([2, 2.002, 1e-9, np.nan, np.inf, -50], [2, 2, 0, 2, 2, 2])
     assert digits == pytest.approx([15, 3, 9, 0, 0, 0])
-    assert right_digits(1.0, 1.0) == 15
+    assert certified_digits(1.0, 1.0) == 15
 
 
 def test_the_referee_on_nist(reference_data):
@@ -105,5 +105,5 @@ def test_the_referee_on_nist(reference_data):
     for problem in problems:
         fit = ExactLeastSquares(problem.design)
         for name, certified in problem.certified.items():
-            reached = right_digits(fit.value(name)[0], certified).min()
+            reached = certified_digits(fit.value(name)[0], certified).min()
             assert reached >= digits.get(problem.name, 13), (problem.name, name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.conformance.strd import read_problem, right_digits
+from fitgate.conformance.strd import certified_digits, read_problem
 from fitgate.fitting.arrays import exact_ols
 from fitgate.fitting.frames import fit
 from fitgate_base.errors import InputError
@@ -177,5 +177,5 @@ def test_nist_anova(reference_data, fit_json, tmp_path, name):
     problem = read_problem(source)
     found = fit_json(tmp_path / "a.txt", "y ~ C(group)")["f"]
     exact = exact_ols(problem.design.X[0], problem.design.y[0]).f
-    ours, reachable = right_digits([found, exact], problem.certified["f"])
+    ours, reachable = certified_digits([found, exact], problem.certified["f"])
     assert ours >= reachable - 1

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.conformance.strd import read_folder, right_digits
+from fitgate.conformance.strd import certified_digits, read_folder
 from fitgate.exact import ExactLeastSquares
 from fitgate.fitting.arrays import ols
 from fitgate.regression import LeastSquares
@@ -16,14 +16,14 @@ def test_nist_least_squares(reference_data):
     for problem in problems:
         fit = LeastSquares(problem.design)
         for name in "coef", "se":
-            digits = right_digits(fit.value(name)[0], problem.certified[name]).min()
+            digits = certified_digits(fit.value(name)[0], problem.certified[name]).min()
             assert digits >= (7 if problem.name == "Filip" else 12), (problem.name, name)
 
 
 def test_nist_analysis_of_variance(reference_data):
     for problem in read_folder(reference_data / "nist" / "anova"):
         ours, exact = (
-            right_digits(solver(problem.design).value("f")[0], problem.certified["f"])
+            certified_digits(solver(problem.design).value("f")[0], problem.certified["f"])
             for solver in (LeastSquares, ExactLeastSquares)
         )
         assert ours >= exact - 1, problem.name

@@ -358,7 +358,7 @@ def test_the_second_subject_gets_the_args():
 
 def test_refusing_data_with_no_single_answer_is_not_a_failure():
     data = {"generator": "columns", "n": 6, "columns": {"x": "row", "z": "2 * x", "y": "x^2"}}
-    assert one({"agrees": "all"}, data, model="y ~ x + z").status == "skip"
+    assert one({"agrees": "all"}, data, model="y ~ x + z").status == "inconclusive"
     assert one({"agrees": "all"}, RAMP | {"variance": 0}, subjects.raises).status == "fail"
 
 

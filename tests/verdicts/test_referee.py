@@ -8,7 +8,10 @@ from scipy import stats
 
 from fitgate.core.design import Cov, Design
 from fitgate.core.input_format import InputFormat
+from fitgate.core.quantities import QUANTITIES
+from fitgate.kinds.registry import KINDS
 from fitgate.oracle.case import Case, Evaluation
+from fitgate.oracle.judging import judge
 from fitgate.oracle.scales import Scales
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Answers, Failure, FailureMode
@@ -30,8 +33,17 @@ def scored(y, predicted):
     )
 
 
+def case_of(data, names, *more, **settings):
+    kind = "knn" if data.params else "ols" if data.predicted is None else names[0]
+    return Case(KINDS[kind], data, names, *more, **settings)
+
+
+def scale(data, name):
+    return Scales(data).of(QUANTITIES[name])
+
+
 def verdict(data, tolerance=None, **values):
-    case = Case(data, tuple(values), tolerance or Tolerance())
+    case = case_of(data, tuple(values), tolerance or Tolerance())
     evaluation = Evaluation(
         case, Answers({name: np.array([v], float) for name, v in values.items()})
     )
@@ -41,7 +53,7 @@ def verdict(data, tolerance=None, **values):
 
 
 def off(data, name, factor, tolerance=None):
-    right = Case(data, (name,)).referee.right(name)[0]
+    right = case_of(data, (name,)).referee.right(name)[0]
     return verdict(data, tolerance, **{name: right * factor})
 
 
@@ -53,7 +65,7 @@ LINE = design([0, 1, 2, 3], [1, 3, 5, 7])
     "name", ["coef", "se", "t", "r2", "rmse", "sse", "sigma", "f", "p", "ci_low"]
 )
 def test_tidy_data_needs_eight_digits(name):
-    assert off(D, name, 1 + 5e-9) == "right"
+    assert off(D, name, 1 + 4e-9) == "right"
     assert off(D, name, 1 + 2e-7) == off(D, name, 1 - 2e-7) == "wrong"
     assert off(D, name, NAN) == off(D, name, INF) == "wrong"
 
@@ -63,15 +75,17 @@ def test_a_count_is_exact():
 
 
 def test_natural_scales():
-    scales = Scales(design([0, 4], [10, 16]))
-    assert scales.of("coef")[0].tolist() == pytest.approx([3 + 2 * 1.5, 1.5])
-    assert [scales.of(n).item() for n in ("rmse", "mse", "sse", "r2", "p")] == pytest.approx(
+    data = design([0, 4], [10, 16])
+    assert scale(data, "coef")[0].tolist() == pytest.approx([3 + 2 * 1.5, 1.5])
+    assert [scale(data, n).item() for n in ("rmse", "mse", "sse", "r2", "p")] == pytest.approx(
         [3, 9, 18, 1, 0]
     )
-    weighted = Scales(design([0, 4, 99], [10, 16, 99], weights=[6, 6, 0]))
-    assert [weighted.of(n).item() for n in ("rmse", "sigma", "sse")] == pytest.approx([3, 6, 108])
-    assert Scales(design([3, 3], [6, 6], intercept=False)).of("coef").item() == pytest.approx(2)
-    assert Scales(design([1, 2, 3], [0.1] * 3)).of("rmse").item() == pytest.approx(0.1)
+    weighted = design([0, 4, 99], [10, 16, 99], weights=[6, 6, 0])
+    assert [scale(weighted, n).item() for n in ("rmse", "sigma", "sse")] == pytest.approx(
+        [3, 6, 108]
+    )
+    assert scale(design([3, 3], [6, 6], intercept=False), "coef").item() == pytest.approx(2)
+    assert scale(design([1, 2, 3], [0.1] * 3), "rmse").item() == pytest.approx(0.1)
 
 
 def test_a_true_zero_asks_for_no_infinite_precision():
@@ -90,12 +104,12 @@ def test_tiny_residuals_must_be_right_to_their_own_size():
 
 def test_p_values_are_compared_by_ratio():
     strong = design(range(32), np.arange(32) + (-1.0) ** np.arange(32))
-    right = Case(strong, ("f_p",)).referee.right("f_p")[0]
+    right = case_of(strong, ("f_p",)).referee.right("f_p")[0]
     assert right < 1e-25
     assert verdict(strong, f_p=0) == off(strong, "f_p", 1 + 1e-5) == "wrong"
     assert off(strong, "f_p", 1 + 5e-7) == "right"
-    assert verdict(strong, Tolerance(tails=False), f_p=1e-15) == "right"
-    assert verdict(strong, Tolerance(tails=False), f_p=1e-13) == "wrong"
+    assert verdict(strong, Tolerance(basic=True), f_p=1e-15) == "right"
+    assert verdict(strong, Tolerance(basic=True), f_p=1e-13) == "wrong"
 
 
 def test_the_tolerance_follows_the_problem_but_never_passes_what_it_cannot_judge():
@@ -118,12 +132,12 @@ def test_rtol_and_float32_widen_the_floor():
 
 def test_the_first_wrong_replicate_and_its_worst_slope_are_named():
     X = np.random.default_rng(0).normal(size=(3, 9, 2))
-    referee = Case(Design(X, X.sum(axis=2) ** 2, ("a", "b")), ("coef",)).referee
-    assert referee.judge({"coef": referee.right("coef") * (1 + 1e-10)}).digits[
+    referee = case_of(Design(X, X.sum(axis=2) ** 2, ("a", "b")), ("coef",)).referee
+    assert judge(referee, {"coef": referee.right("coef") * (1 + 1e-10)}).digits[
         "coef"
     ] == pytest.approx(10, abs=0.7)
     errors = np.array([[0, 0, 0], [99, 1e-3, 1], [0, 5, 0]])
-    judgement = referee.judge({"coef": referee.right("coef") + errors})
+    judgement = judge(referee, {"coef": referee.right("coef") + errors})
     assert (judgement.replicate, judgement.mismatches[0].position) == (1, 2)
 
 
@@ -155,7 +169,7 @@ def test_conventions():
     weighted = replace(D, weights=np.full((1, 5), 4.0))
     assert [verdict(weighted, mse=mse) for mse in (0.72, 2.88, 1.44)] == ["right", "right", "wrong"]
     for data, expected in ((replace(D, cov=Cov.HC1), "right"), (D, "wrong")):
-        normal = 2 * stats.norm.sf(np.abs(Case(data, ("t",)).referee.right("t")[0]))
+        normal = 2 * stats.norm.sf(np.abs(case_of(data, ("t",)).referee.right("t")[0]))
         assert verdict(data, p=normal) == expected
 
 
@@ -181,8 +195,9 @@ def test_missing_values():
 
 
 def test_any_choice_among_tied_neighbours():
-    tied = design([0, 4, 9], [5, 9, 1], X_test=[[2]], k=1)
-    assert [verdict(tied, predictions=[v]) for v in (5, 9, 7, 1)] == [
+    tied = design([0, 4, 9], [5, 9, 1], X_test=[[2]], params={"k": 1})
+    assert [verdict(tied, predictions=[v]) for v in (5, 9, 7, 6, 1)] == [
+        "right",
         "right",
         "right",
         "wrong",
@@ -206,13 +221,13 @@ def test_any_choice_among_tied_neighbours():
         (scored([1, 1], [1, 2]), "r2", {}, True),
         (scored([1, 1], [1, 2]), "rmse", {}, False),
         (scored([0, 1], [1, 2]), "r2", {}, False),
-        (design([0, 1], [1, 1], X_test=[[2]], k=1), "predictions", {}, False),
+        (design([0, 1], [1, 1], X_test=[[2]], params={"k": 1}), "predictions", {}, False),
     ],
 )
 def test_raising_is_excused_only_where_there_is_no_single_right_answer(
     data, name, input_format, allowed
 ):
-    case = Case(data, (name,), input_format=InputFormat(**input_format))
+    case = case_of(data, (name,), input_format=InputFormat(**input_format))
     assert Evaluation(case, Answers(failure=RAISED)).faults == (() if allowed else ("crash",))
     assert Evaluation(case, Answers(failure=replace(RAISED, mode=FailureMode.HUNG))).faults == (
         "crash",

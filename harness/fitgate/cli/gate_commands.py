@@ -3,30 +3,23 @@
 import signal
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import fitgate
 from fitgate.cli import options
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from fitgate.simulation.runner.progress import Progress
     from fitgate_reports.report import Report
 
 
+@options.with_shared
 def run(
     paths: options.Paths = None,
     subject: options.Subject = None,
-    kind: options.Kind = None,
     assignments: options.Set = None,
-    keep: options.Keep = None,
-    skip: options.Skip = None,
-    out: options.Out = options.DEFAULT_OUT,
-    baseline: options.Baseline = None,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
@@ -36,9 +29,8 @@ def run(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the interrupted run in --out.")
     ] = False,
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    rtol: options.Rtol = None,
-    precision: options.Precision = "float64",
+    *,
+    shared: options.Shared,
 ) -> None:
     """Run scenario files, and write pass/fail reports."""
 
@@ -46,67 +38,40 @@ def run(
         return fitgate.run(
             paths or "scenarios",
             subject=subject,
-            kind=kind,
-            seed=seed,
-            jobs=jobs,
-            set=options.overrides(assignments),
-            keep=keep or (),
-            skip=skip or (),
-            baseline=baseline,
-            timeout=timeout,
-            rtol=rtol,
-            precision=cast(Any, precision),
+            set=options.assignments(assignments),
             cluster=cluster,
             save=save,
-            checkpoint=out,
+            checkpoint=shared.out,
             resume=resume,
             progress=progress,
+            **shared.for_python(),
         )
 
-    _gate(work, out, baseline)
+    _gate(work, shared.out, shared.baseline)
 
 
+@options.with_shared
 def check(
     subject: Annotated[
         str, typer.Argument(help="file.py:name, package.module:name, file.R:name or cmd:COMMAND.")
     ],
-    kind: options.Kind = None,
     level: Annotated[
         str, typer.Option("--level", metavar="LEVEL", help="basic, real or extreme.")
     ] = "real",
     strd: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also run these NIST StRD files.")
     ] = None,
-    keep: options.Keep = None,
-    skip: options.Skip = None,
-    out: options.Out = options.DEFAULT_OUT,
-    baseline: options.Baseline = None,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    rtol: options.Rtol = None,
-    precision: options.Precision = "float64",
+    *,
+    shared: options.Shared,
 ) -> None:
     """Find the faults in an implementation, with their causes. Needs no YAML."""
 
     def work(progress: "Progress") -> "Report":
         return fitgate.check(
-            subject,
-            kind or "ols",
-            level=level,
-            strd=strd,
-            seed=seed,
-            jobs=jobs,
-            keep=keep or (),
-            skip=skip or (),
-            baseline=baseline,
-            timeout=timeout,
-            rtol=rtol,
-            precision=cast(Any, precision),
-            progress=progress,
+            subject, level=level, strd=strd, progress=progress, **shared.for_python()
         )
 
-    _gate(work, out, baseline)
+    _gate(work, shared.out, shared.baseline)
 
 
 def replay(
@@ -114,12 +79,13 @@ def replay(
     subject: Annotated[
         str | None, typer.Option("--subject", metavar="SUBJECT", help="In place of the saved one.")
     ] = None,
+    kind: options.Kind = None,
 ) -> None:
     """Run one saved failure again, in this process, so that a debugger works."""
     from fitgate.simulation.replay import replay
     from fitgate_reports.formats.wording import describe
 
-    report = replay(counterexample, subject)
+    report = replay(counterexample, subject, kind)
     typer.echo(describe(report.checks[0]))
     raise typer.Exit(report.exit_code)
 
@@ -133,16 +99,16 @@ def list_checks(
     skip: options.Skip = None,
 ) -> None:
     """Print the id of each check that a run would make. Fits nothing."""
+    from fitgate.kinds.registry import find_kind
     from fitgate.simulation.runner.plan import make_plan
     from fitgate.simulation.runner.run import select
     from fitgate.simulation.runner.selection import Selection
     from fitgate.simulation.scenario.options import Options
-    from fitgate.subjects.registry import kind_named
     from fitgate_base.process import worker
     from fitgate_reports.text import printable
 
     given = Options(
-        None, subject, kind_named(kind) if kind else None, options.overrides(assignments)
+        None, subject, find_kind(kind) if kind else None, options.assignments(assignments)
     )
     with worker.scope():
         plan = make_plan(paths or ["scenarios"], given)

@@ -37,7 +37,7 @@ def generate(
     from fitgate_base.process import worker
     from fitgate_reports.text import cell_label, counted, printable
 
-    given = Options(seed, overrides=options.overrides(assignments))
+    given = Options(seed, overrides=options.assignments(assignments))
     with worker.scope():
         study = Study(read_document(scenario), given)
         require_overrides_used([study], given)

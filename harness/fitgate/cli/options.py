@@ -1,11 +1,16 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from fitgate_base.errors import InputError
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
 from fitgate_reports.formats.names import DEFAULT_FOLDER
 
 DEFAULT_OUT = Path(DEFAULT_FOLDER)
@@ -31,7 +36,7 @@ Baseline = Annotated[
 Timeout = Annotated[float, Option(metavar="SECONDS", help="For one call of a subject.")]
 Kind = Annotated[
     str | None,
-    Option("--as", metavar="KIND", help="ols (default), line, r2, rmse, mse, sse, mae or knn."),
+    Option("--as", metavar="KIND", help="ols (default), line, r2 and so on; or file.py:name."),
 ]
 Rtol = Annotated[
     float | None, Option(metavar="X", help="The relative tolerance, for an iterative solver.")
@@ -47,17 +52,64 @@ Set = Annotated[
 ]
 
 
-def overrides(assignments: list[str] | None) -> dict[str, Any]:
-    """Values are read as YAML, as they would be in the scenario."""
-    from fitgate.simulation.scenario.document import parse_yaml
+Arg = Annotated[
+    list[str] | None,
+    Option("--arg", metavar="NAME=VALUE", help="Fix a parameter of the subject. Repeatable."),
+]
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The options of both `run` and `check`."""
+
+    kind: Kind = None
+    args: Arg = None
+    keep: Keep = None
+    skip: Skip = None
+    out: Out = DEFAULT_OUT
+    baseline: Baseline = None
+    seed: Seed = None
+    jobs: Jobs = None
+    timeout: Timeout = DEFAULT_TIMEOUT
+    rtol: Rtol = None
+    precision: Precision = "float64"
+
+    def for_python(self) -> dict[str, Any]:
+        """As keyword arguments of `fitgate.run` and `fitgate.check`."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        del given["out"]
+        return {**given, "args": assignments(self.args, "--arg")}
+
+
+def with_shared(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's parameter `shared` into an option for each field of `Shared`."""
+    own = [p for p in signature(command).parameters.values() if p.name != "shared"]
+    shared = signature(Shared).parameters
+    every = [*own, *(p.replace(kind=p.KEYWORD_ONLY) for p in shared.values())]
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        command(shared=Shared(**{name: given.pop(name) for name in shared}), **given)
+
+    # Typer reads both.
+    vars(expanded)["__signature__"] = Signature(every)
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
+    return expanded
+
+
+def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
+    """Values are read as YAML, as they would be in a scenario."""
+    from fitgate.simulation.scenario.document import parse_yaml, refuse_yes_or_no
 
     found = {}
-    for assignment in assignments or ():
-        key, _, text = assignment.partition("=")
-        if not key.strip() or not text.strip():
-            raise InputError(f"--set takes KEY=VALUE, but got {assignment!r}")
+    for assignment in texts or ():
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not key or not text:
+            raise InputError(f"{option} takes KEY=VALUE, but got {assignment!r}")
         try:
-            found[key.strip()] = parse_yaml(text)[0]
+            if option == "--arg":
+                refuse_yes_or_no(text)
+            found[key] = parse_yaml(text)[0]
         except InputError as error:
-            raise InputError(f"--set {key}: {error.message}") from None
+            raise InputError(f"{option} {key}: {error.message}") from None
     return found

@@ -1,5 +1,1 @@
-"""`fitgate check`: probe an implementation, diagnose what fails, and shrink the data."""
-
-from fitgate.conformance.suite import Suite
-
-__all__ = ["Suite"]
+"""Hard data for one subject: the probes that kinds share, and the suite that runs them."""

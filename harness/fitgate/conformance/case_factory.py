@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import Cov, Design
+from fitgate.core.call import Ability, Data
+from fitgate.core.design import Design
 from fitgate.core.input_format import InputFormat
-from fitgate.core.quantities import QUANTITIES
+from fitgate.core.kind import Kind
 from fitgate.oracle.case import Case
 from fitgate.oracle.tolerance import Tolerance
-from fitgate.subjects.subject import Ability, Kind
+from fitgate.subjects.subject import Subject
 from fitgate_base.arrays import Floats, predictor_names
 from fitgate_generators.linear.predictors import whiten
 
@@ -18,34 +19,51 @@ WITHOUT_INFERENCE = ("coef", "r2", "rmse", "mae", "sse", "predictions")
 """What a perfect fit still has."""
 CORE = (*WITHOUT_INFERENCE, "se", "sigma", "adj_r2", "f", "nobs", "df_resid")
 
-_DIAGNOSTICS = ("vif", "breusch_pagan_p", "white_p", "jarque_bera_p", "durbin_watson")
-_MOST_PREDICTORS_DIAGNOSED = 4
 _NEW_ROWS = 5
 
 
 @dataclass(frozen=True)
 class CaseFactory:
-    kind: Kind
-    abilities: frozenset[Ability]
+    subject: Subject
     tolerance: Tolerance
     rng: np.random.Generator
 
-    def tidy(self, n: int = 20, p: int = 2, *, noise: float = 0.7, k: int = 3) -> Design:
-        """Columns near mean 0 and SD 1, mildly correlated. A line has one, and a metric none."""
-        rng, p = self.rng, p if self.kind in (Kind.OLS, Kind.KNN) else 1
+    @property
+    def kind(self) -> Kind:
+        return self.subject.kind
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        return self.subject.free
+
+    def tidy(
+        self, n: int = 20, p: int = 2, *, noise: float = 0.7, variation: int | None = None
+    ) -> Design:
+        """Valid data for the kind. Each `variation` has other values of the kind's parameters."""
+        params = self.subject.params
+        if variation is not None:
+            varied = (param for param in self.kind.call.params if param.values)
+            params |= {each.name: each.values[variation % len(each.values)] for each in varied}
+        design = replace(self.real_numbers(n, p, noise), params=params)
+        return self.kind.domain.convert(design, self.rng)
+
+    def real_numbers(self, n: int, p: int, noise: float) -> Design:
+        """Columns near mean 0 and SD 1, mildly correlated: `p` of them if the kind takes that."""
+        rng, data = self.rng, self.kind.call.data
+        p = p if data is Data.MATRIX else 1
         # Made orthogonal first, so that no seed and no small n gives a badly conditioned draw.
         *free, errors = whiten(rng.standard_normal((p + 1, 1, max(n, p + 2))))[:, 0, :n]
         X = np.transpose(free) + 0.3 * np.mean(free, axis=0)[:, None]
         X = X * rng.uniform(0.7, 1.3, p) + self.signed(0.3, 0.9, p)
         y = self.signed(0.5, 1, 1) + X @ self.signed(0.4, 1, p) / np.sqrt(p)
-        if self.kind.is_metric:
+        outcome, no_columns = (y + noise * errors)[None], np.empty((1, n, 0))
+        if data is Data.SINGLE:
+            return Design(no_columns, outcome, (), response="x")
+        if data is Data.PREDICTIONS:
             predicted = 0.9 * y + self.signed(0.1, 0.3, 1)
-            return Design(
-                np.empty((1, n, 0)), (y + noise * errors)[None], (), predicted=predicted[None]
-            )
+            return Design(no_columns, outcome, (), predicted=predicted[None])
         new = X.mean(axis=0) + rng.standard_normal((_NEW_ROWS, p))
-        design = Design(X[None], (y + noise * errors)[None], predictor_names(p), X_test=new[None])
-        return replace(design, k=min(k, n)) if self.kind is Kind.KNN else design
+        return Design(X[None], outcome, predictor_names(p), X_test=new[None])
 
     def signed(self, low: float, high: float, size: int) -> Floats:
         """Of either sign, and never near zero."""
@@ -63,24 +81,16 @@ class CaseFactory:
             found.append(replace(design, intercept=False))
         return found
 
-    def case(
-        self, design: Design, names: tuple[str, ...] | None = None, **input_format: Any
-    ) -> Case:
-        judged = tuple(name for name in self._names(design) if names is None or name in names)
-        return Case(
-            design, judged or (self.kind.promise,), self.tolerance, InputFormat(**input_format)
-        )
-
-    def _names(self, design: Design) -> list[str]:
-        if self.kind is not Kind.OLS:
-            return [self.kind.promise]
-        # Under weights, or with no intercept, libraries define the diagnostics in many ways.
-        agreed = design.intercept and design.weights is None and design.cov is Cov.CLASSICAL
-        p = len(design.predictors)
-        agreed = agreed and p <= _MOST_PREDICTORS_DIAGNOSED and design.n > (p + 2) ** 2
-        names = [name for name in QUANTITIES if not QUANTITIES[name].needs_test]
-        names += [] if design.X_test is None else ["predictions"]
-        return [name for name in names if agreed or name not in _DIAGNOSTICS]
+    def case(self, design: Design, names: tuple[str, ...] | None = None, **how: Any) -> Case:
+        """`names` limits the quantities that are judged, and `how` sets the `InputFormat`."""
+        own = self.subject.params
+        pinned = {name: value for name, value in own.items() if name not in self.abilities}
+        design = replace(design, params={**own, **design.params, **pinned})
+        input_format = InputFormat(**how)
+        if input_format.earlier:
+            input_format = replace(input_format, earlier=self.case(input_format.earlier).design)
+        judged = tuple(n for n in self.kind.probed_on(design) if names is None or n in names)
+        return Case(self.kind, design, judged or (self.kind.main,), self.tolerance, input_format)
 
 
 def whole_numbers(design: Design, low: float, high: float) -> Design:

@@ -3,17 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Any, TypeVar
 
 from fitgate.oracle.case import Case
 from fitgate.oracle.tolerance import Precision
-from fitgate.subjects.subject import Ability, Kind
-
-OLS, KNN = frozenset([Kind.OLS]), frozenset([Kind.KNN])
-FITS = OLS | {Kind.LINE}
-SCORES = frozenset(kind for kind in Kind if kind.is_metric)
-WITH_X = FITS | KNN
 
 _Cases = TypeVar("_Cases", bound=Callable[..., Iterable[Case]])
 
@@ -22,6 +16,29 @@ class Level(IntEnum):
     BASIC = 1
     REAL = 2
     EXTREME = 3
+
+
+class Group(Enum):
+    """What a kind must be like for a shared probe to suit it. A kind picks its groups."""
+
+    ANY = auto()
+    TWO_ARRAYS = auto()
+    """It takes y and a second array, of predictors or of predictions."""
+    PREDICTORS = auto()
+    COLUMNS = auto()
+    """It takes any number of predictors, and predicts new rows."""
+    SIGNAL = auto()
+    """Its answer depends on how closely y follows the second array."""
+    SCORES = auto()
+    """It takes predictions."""
+    FITS = auto()
+    """It returns coefficients."""
+    LINEAR_FITS = auto()
+    """It fits any number of predictors, perhaps with weights or without an intercept."""
+    INFERENCE = auto()
+    """It may return least-squares standard errors and p-values."""
+    ONE_ROW = auto()
+    """A single row is valid data."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +66,17 @@ class Probe:
     id: str
     level: Level
     cases: Callable[..., Iterable[Case]]
-    """Takes a factory, and a step if there is a ladder."""
-    kinds: frozenset[Kind] = frozenset(Kind)
-    needs: Ability | None = None
+    """Takes a `CaseFactory`, and a step if there is a ladder."""
+    group: Group = Group.ANY
+    needs: str | None = None
+    """An ability or a parameter that the subject must have."""
     ladder: Ladder | None = None
     may_decline: bool = False
-    """The probe asks for an option by name, and refusing it outright is no fault."""
+    """The probe asks for a kind of standard error by name, which a subject need not have."""
+
+    @property
+    def family(self) -> str:
+        return self.id.partition("/")[0]
 
 
 @dataclass

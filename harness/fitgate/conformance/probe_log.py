@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 
 from fitgate.conformance.probe import Ladder, spelled
-from fitgate.core.quantities import QUANTITIES
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.mismatch import MOST_DIGITS
 from fitgate_reports.results.evidence import Series
+from fitgate_reports.results.severity import Severity
 from fitgate_reports.text import counted
+
+_MOST_WARNINGS = 5
 
 
 @dataclass
@@ -17,6 +19,8 @@ class ProbeLog:
     """Each evaluation, with its step of the ladder if there is one."""
     wrong: set[str] = field(default_factory=set)
     declined: list[str] = field(default_factory=list)
+    cut_short: str = ""
+    """How far a paced ladder was climbed, if not to its end."""
     _right_somewhere: set[str] = field(default_factory=set)
 
     def add(self, evaluation: Evaluation, step: float) -> None:
@@ -31,7 +35,33 @@ class ProbeLog:
     @property
     def right(self) -> tuple[str, ...]:
         """The quantities that were returned, judged and never wrong."""
-        return tuple(name for name in QUANTITIES if name in self._right_somewhere - self.wrong)
+        order = next((each.case.kind.by_name for each in self.steps), ())
+        return tuple(name for name in order if name in self._right_somewhere - self.wrong)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        said = (text for each in self.steps for text in each.answers.warnings)
+        return tuple(dict.fromkeys(said))[:_MOST_WARNINGS]
+
+    @property
+    def severity(self) -> Severity:
+        """It must not depend on which other probes ran, though they can cut this one short."""
+        digits: dict[str, float] = {}
+        for each in self.failures:
+            for name, found in each.severity.digits.items():
+                digits[name] = min(found, digits.get(name, found))
+        # A quantity that is wrong from the start may be asked for only that once.
+        digits |= next(iter(self.steps)).severity.digits
+        errors = tuple(dict.fromkeys(each.crash.error for each in self.failures if each.crash))
+        if self.ladder is None:
+            return Severity(digits, errors)
+        right, wrong_from = self._steps_right, self.steps[self.failures[0]]
+        return Severity(digits, errors, len(right), right[-1] if right else None, wrong_from)
+
+    @property
+    def _steps_right(self) -> list[float]:
+        steps = list(dict.fromkeys(self.steps.values()))
+        return steps[: steps.index(self.steps[self.failures[0]])]
 
     @property
     def judged_anything(self) -> bool:
@@ -40,11 +70,9 @@ class ProbeLog:
     @property
     def reach(self) -> str:
         """How far up the ladder the subject was right, as a sentence."""
-        if self.ladder is None:
+        if self.ladder is None or not self._steps_right:
             return ""
-        steps = list(dict.fromkeys(self.steps.values()))
-        before = steps[: steps.index(self.steps[self.failures[0]])]
-        return f"Right for {self.ladder.as_far_as(before[-1])}." if before else ""
+        return f"Right for {self.ladder.as_far_as(self._steps_right[-1])}."
 
     @property
     def pass_message(self) -> str:
@@ -55,6 +83,8 @@ class ProbeLog:
         message += f" on {counted(len(self.steps), 'data set')}"
         if self.ladder:
             message += f", with {self.ladder.as_far_as([*self.steps.values()][-1])}"
+        if self.cut_short:
+            message += " only, because the subject is slow"
         if refused := sum(evaluation.answers.failure is not None for evaluation in self.steps):
             message += f"; {refused} refused, as they may be"
         return message

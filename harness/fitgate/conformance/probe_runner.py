@@ -1,162 +1,163 @@
 """Run one probe, or one law, and say what came of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from fitgate.conformance.case_factory import CaseFactory
+from fitgate.conformance.owed import options_of, owed_names, tidy_case
 from fitgate.conformance.pacing import Pace
 from fitgate.conformance.probe import Level, Probe
 from fitgate.conformance.probe_log import ProbeLog
+from fitgate.core.input_format import InputFormat
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import CRASH, INPUTS, Case, Evaluation
 from fitgate.oracle.findings import Findings
-from fitgate.oracle.law_search import Search
-from fitgate.oracle.laws import NAMES, Law
-from fitgate.simulation.checks.check import Label
-from fitgate.simulation.scenario.options import Options
-from fitgate.subjects.shape import require_shape
-from fitgate.subjects.subject import FailureMode, Subject
+from fitgate.oracle.law_check import check_law
+from fitgate.oracle.laws import Law
+from fitgate.oracle.tolerance import Tolerance
+from fitgate.subjects.subject import PROGRAM_ERROR, Answers, FailureMode, Subject, ability_for
 from fitgate_generators.streams import stream, stream_key
 from fitgate_reports.results.records import CheckResult, Status
-from fitgate_reports.text import counted
+
+RequireShape = Callable[[Subject, Answers | None], None]
+"""Raises `InputError` if a subject's first answers show it to be of another kind."""
 
 _LAW_EXAMPLES = 15
-_LAW_SHRINK_CALLS = 100
-_PLAIN_DIGITS = 3
+_VISIBLE_DIGITS = 3
+"""An error with more right digits than this is hard to see in a message."""
 _PLAINEST = "tidy/shapes"
-_REFUSAL = re.compile(
-    r"HC\d|cluster|\bcov(_type)?\b|implemented|support|unknown|one of", re.IGNORECASE
-)
-"""What tells an option that was turned down from an accident on the way to it."""
-
-
-def label(check_id: str) -> Label:
-    family, _, name = check_id.partition("/")
-    return Label(family, "property" if family == "law" else "probe", name, {})
 
 
 class ProbeRunner:
-    def __init__(self, subject: Subject, options: Options) -> None:
+    def __init__(
+        self, subject: Subject, tolerance: Tolerance, seed: int, require_shape: RequireShape
+    ) -> None:
         self.caller = Caller(subject)
-        self.notes: list[str] = []
-        self.returned: dict[str, None] = {}
-        self.unread: dict[str, None] = {}
-        self._abilities = subject.abilities
         self._findings = Findings(self.caller)
-        self._options = options
-        self._shape_is_known = False
+        self._tolerance, self._seed = tolerance, seed
+        self._require_shape: RequireShape | None = require_shape
+        self._on_tidy_data: dict[object, Evaluation] = {}
 
-    def probe(self, probe: Probe) -> tuple[CheckResult, ProbeLog]:
+    def gather(self, probe: Probe, *, stop_at_failure: bool = False) -> ProbeLog:
+        """Put the probe's cases to the subject."""
         log = ProbeLog(probe.ladder)
-        self._sit(probe, log)
-        result = partial(label(probe.id).result, replicates=len(log.steps))
-        if log.failures:
-            return result(Status.FAIL, judged=log.right, **self._explain(probe, log)), log
-        if log.declined:
-            return result(Status.SKIP, f"declined: the subject {log.declined[0]}"), log
-        if not log.judged_anything:
-            return result(Status.SKIP, "nothing that it returns can be judged here"), log
-        found = {"judged": log.right, "evidence": log.digits_by_step}
-        return result(Status.PASS, log.pass_message, **found), log
-
-    def law(self, law: Law, check_id: str) -> CheckResult:
-        subject, tolerance = self.caller.subject, self._options.tolerance
-        self._require_shape(None)
-        search, seed = (
-            Search(law, subject, tolerance),
-            stream_key(self._options.seed or 0, law.name),
-        )
-        violation = search.run(seed, _LAW_EXAMPLES, shrink_calls=0)
-        result = partial(label(check_id).result, replicates=search.tried)
-        if violation is None and not search.tried:
-            return result(Status.SKIP, "the subject returns nothing that this law covers")
-        if violation is None:
-            return result(Status.PASS, f"{law.statement}, on {counted(search.tried, 'data set')}")
-        if violation.crash and violation.crash.fatal:
-            self.caller.lost(violation.crash.mode)
-        # A broken law means a wrong answer, and the referee can say which and why.
-        for design in violation.designs:
-            evaluation = self._put(self._factory(check_id, Level.BASIC).case(design, NAMES))
-            if evaluation.faults:
-                found = self._findings.explain(check_id, evaluation)
-                seen = {"message": violation.describe()} if found["like"] else {}
-                return result(Status.FAIL, **found | seen)
-        violation = search.run(seed, _LAW_EXAMPLES, _LAW_SHRINK_CALLS) or violation
-        saved = violation.save(subject, tolerance)
-        return result(Status.FAIL, violation.describe(), counterexample=saved)
-
-    def _put(self, case: Case) -> Evaluation:
-        evaluation = self.caller.put(case)
-        self._require_shape(evaluation)
-        self.returned |= dict.fromkeys(evaluation.answers.values)
-        self.unread |= dict.fromkeys(evaluation.answers.unread)
-        return evaluation if self._findings.is_news(INPUTS) else evaluation.ignoring_inputs()
-
-    def _require_shape(self, first: Evaluation | None) -> None:
-        if not self._shape_is_known:
-            # Only plain data can tell: on a column vector, say, any error is allowed.
-            is_plain = first and (first.answers.failure is None or not first.case.may_raise)
-            require_shape(self.caller.subject, first.answers if first and is_plain else None)
-        self._shape_is_known = True
-
-    def _sit(self, probe: Probe, log: ProbeLog) -> None:
-        for step, case in self._cases(probe):
-            # Settling a wrong value takes several exact solutions, and one old story is enough.
-            stale = {fault for fault in log.wrong if not self._findings.is_news(fault)}
-            names = tuple(name for name in case.names if name not in stale)
-            if stale and not set(names) & set(log.right):
-                return
-            evaluation = self._put(replace(case, names=names))
-            if evaluation.crash and self._declines(probe, evaluation):
+        for step, case in self._cases(probe, log):
+            # Skip quantities already reported as wrong: confirming each costs several exact solves.
+            reported = {fault for fault in log.wrong if not self._findings.is_new(fault)}
+            names = tuple(name for name in case.names if name not in reported)
+            if reported and not set(names) & set(log.right):
+                break
+            evaluation = self._evaluate(replace(case, names=names))
+            if evaluation.crash and _declines(probe, evaluation):
                 log.declined.append(evaluation.crash.message)
                 continue
             log.add(evaluation, step)
-            costly = probe.ladder and probe.ladder.paced
-            if (evaluation.crash and evaluation.crash.fatal) or (costly and evaluation.faults):
-                return
+            last = stop_at_failure or (probe.ladder and probe.ladder.paced)
+            if (evaluation.crash and evaluation.crash.fatal) or (last and evaluation.faults):
+                break
+        return log
 
-    def _declines(self, probe: Probe, evaluation: Evaluation) -> bool:
-        if evaluation.crash is None or evaluation.crash.mode is not FailureMode.RAISED:
-            return False
-        if not probe.may_decline:
-            return probe.level is Level.EXTREME
-        return bool(_REFUSAL.search(evaluation.crash.message))
-
-    def _cases(self, probe: Probe) -> Iterator[tuple[float, Case]]:
-        ladder, pace = probe.ladder, Pace(self._options.timeout)
-        if ladder is None:
-            yield from ((0, case) for case in probe.cases(self._factory(probe.id, probe.level)))
-            return
-        for step in ladder.within(self._options.tolerance.precision):
-            if ladder.paced and not pace.allows(step):
-                reach = ladder.as_far_as(pace.timings[-1][0])
-                self.notes.append(f"{probe.id} tried only {reach}, because the subject is slow")
-                return
-            slowest = 0.0
-            # A new factory on the same stream, so that the data differs in the step alone.
-            for case in probe.cases(self._factory(probe.id, probe.level), step):
-                yield step, case
-                slowest = max(slowest, self.caller.seconds)
-            pace.timings.append((step, slowest))
-
-    def _factory(self, name: str, level: Level) -> CaseFactory:
-        tolerance = replace(self._options.tolerance, tails=level > Level.BASIC)
-        rng = stream(stream_key(self._options.seed or 0, name))
-        return CaseFactory(self.caller.subject.kind, self._abilities, tolerance, rng)
-
-    def _explain(self, probe: Probe, log: ProbeLog) -> dict[str, Any]:
+    def explain(self, result: CheckResult, probe: Probe, log: ProbeLog) -> CheckResult:
         """Tell of the first failure that is plain to the eye, or else of the worst."""
-        news = [r for r in log.failures if any(map(self._findings.is_news, r.faults))]
-        chosen = min(news or log.failures, key=lambda r: max(r.digits, _PLAIN_DIGITS))
+        new = [each for each in log.failures if any(map(self._findings.is_new, each.faults))]
+        chosen = min(new or log.failures, key=lambda each: max(each.digits, _VISIBLE_DIGITS))
         # A crash on one shape says nothing of the others.
         everywhere = log.wrong - {CRASH} if log.right else log.wrong
-        found = self._findings.explain(
-            probe.id, chosen, everywhere if probe.id == _PLAINEST else ()
+        result = self._findings.explain(result, chosen, everywhere if probe.id == _PLAINEST else ())
+        return replace(result, advice=f"{log.reach} {result.advice}".strip()) if new else result
+
+    def law(self, law: Law, blank: CheckResult) -> CheckResult:
+        self._check_shape(None)
+        return check_law(blank, law, self._findings, self._tolerance, self._seed, _LAW_EXAMPLES)
+
+    def _evaluate(self, case: Case) -> Evaluation:
+        evaluation = self._put(case)
+        answers = evaluation.answers
+        if answers.failure and not evaluation.crash:
+            # A refusal is right only from a subject that answers when nothing is unusual.
+            plain = replace(case, input_format=InputFormat())
+            control = self._put(plain) if case.input_format.is_unpromised else self._tidy(case)
+            return control if control.crash else evaluation
+        if not answers.failure and any(name not in answers.values for name in case.names):
+            owed = owed_names(tuple(self._tidy(case).answers.values), case.design)
+            if any(name in case.names and name not in answers.values for name in owed):
+                return replace(evaluation, case=replace(case, owed=owed))
+        return evaluation
+
+    def _tidy(self, like: Case) -> Evaluation:
+        options = options_of(like.design)
+        if options not in self._on_tidy_data:
+            case = tidy_case(self.caller.subject, like.design, like.tolerance)
+            self._on_tidy_data[options] = self._put(case)
+        return self._on_tidy_data[options]
+
+    def _put(self, case: Case) -> Evaluation:
+        evaluation = self.caller.put(case)
+        self._check_shape(evaluation)
+        return evaluation if self._findings.is_new(INPUTS) else evaluation.ignoring_inputs()
+
+    def _check_shape(self, first: Evaluation | None) -> None:
+        require_shape, self._require_shape = self._require_shape, None
+        if require_shape:
+            # Only plain data can tell: on a column vector, say, any error is allowed.
+            tells = first and (first.answers.failure is None or not first.case.may_raise)
+            require_shape(self.caller.subject, first.answers if first and tells else None)
+
+    def _cases(self, probe: Probe, log: ProbeLog) -> Iterator[tuple[float, Case]]:
+        ladder = probe.ladder
+        if ladder is None:
+            yield from ((0, case) for case in probe.cases(self._factory(probe)) if case.is_valid)
+            return
+        subject = self.caller.subject
+        pace = Pace(subject.timeout)
+        for step in ladder.within(self._tolerance.precision):
+            if ladder.paced and not pace.allows(step):
+                log.cut_short = ladder.as_far_as(pace.sizes[-1])
+                return
+            cpu = wall = 0.0
+            # A new factory on the same stream, so that the data differs in the step alone.
+            for case in filter(lambda case: case.is_valid, probe.cases(self._factory(probe), step)):
+                began = subject.cpu_seconds() if ladder.paced else 0.0
+                yield step, case
+                if ladder.paced:
+                    cpu, wall = (
+                        max(cpu, subject.cpu_seconds() - began),
+                        max(wall, self.caller.seconds),
+                    )
+            pace.record(step, cpu, wall)
+
+    def _factory(self, probe: Probe) -> CaseFactory:
+        tolerance = replace(self._tolerance, basic=probe.level is Level.BASIC)
+        return CaseFactory(self.caller.subject, tolerance, stream(stream_key(self._seed, probe.id)))
+
+
+def summary(blank: CheckResult, log: ProbeLog) -> CheckResult:
+    """The probe's result. A failure has no cause or counterexample yet."""
+    result = replace(blank, replicates=len(log.steps), warnings=log.warnings)
+    if not log.failures and log.declined:
+        return replace(
+            result, status=Status.SKIP, message=f"declined: the subject {log.declined[0]}"
         )
-        found["evidence"] += log.digits_by_step
-        if news:
-            found["advice"] = f"{log.reach} {found['advice']}".strip()
-        return found
+    if not log.failures and not log.judged_anything:
+        message = "nothing that it returns can be judged here"
+        return replace(result, status=Status.SKIP, message=message)
+    result = replace(result, judged=log.right, evidence=log.digits_by_step)
+    if not log.failures:
+        return replace(result, status=Status.PASS, message=log.pass_message)
+    message = log.failures[0].describe()
+    return replace(result, status=Status.FAIL, message=message, severity=log.severity)
+
+
+def _declines(probe: Probe, evaluation: Evaluation) -> bool:
+    """Whether an error says that the subject does not offer what the probe asks for."""
+    crash, cov = evaluation.crash, evaluation.case.design.cov
+    if crash is None or crash.mode is not FailureMode.RAISED:
+        return False
+    if not probe.may_decline:
+        return probe.level is Level.EXTREME
+    if "NotImplementedError" in crash.exceptions:
+        return True
+    option = rf"\b({cov}|{ability_for(cov)}|cov|cov_type|covariance)(s|ed|ing)?\b"
+    deliberate = {"ValueError", PROGRAM_ERROR}.intersection(crash.exceptions)
+    return bool(deliberate and re.search(option, crash.message, re.IGNORECASE))

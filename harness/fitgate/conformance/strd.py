@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitgate.core.design import Design
+from fitgate.oracle.mismatch import right_digits
 from fitgate_base.arrays import Floats, predictor_names
 from fitgate_base.errors import InputError
 
@@ -73,17 +74,14 @@ def read_problem(path: str | PathLike[str]) -> Problem:
     return Problem(name, design, certified)
 
 
-def right_digits(value: ArrayLike, certified: ArrayLike) -> Floats:
+def certified_digits(value: ArrayLike, certified: ArrayLike) -> Floats:
     """The log relative error, from 0 to 15, for each value. It is absolute where 0 is certified.
 
-    >>> right_digits([1.001, np.nan, 1e-9], [1, 1, 0]).round(1)
+    >>> certified_digits([1.001, np.nan, 1e-9], [1, 1, 0]).round(1)
     array([3., 0., 9.])
     """
-    got, wanted = np.asarray(value, np.float64), np.asarray(certified, np.float64)
-    with np.errstate(all="ignore"):
-        error = np.abs(got - wanted) / np.where(wanted == 0, 1, np.abs(wanted))
-        digits = np.where(got == wanted, CERTIFIED_DIGITS, -np.log10(error))
-    return np.minimum(np.where(digits > 0, digits, 0.0), CERTIFIED_DIGITS)
+    size = np.where(np.equal(certified, 0), 1, np.abs(certified))
+    return np.minimum(right_digits(value, certified, size), CERTIFIED_DIGITS)
 
 
 class _File:

@@ -1,121 +1,143 @@
-"""Which probes and laws a subject meets, and the report on them."""
+"""Which probes and laws a subject meets, and what the results do and do not vouch for."""
 
-import time
 from collections.abc import Iterator
-from dataclasses import replace
-from os import PathLike
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 
 from fitgate.conformance import certified
 from fitgate.conformance.probe import Level, Probe
-from fitgate.conformance.probe_runner import ProbeRunner, label
-from fitgate.conformance.probes import PROBES
-from fitgate.oracle.laws import LAWS, Law
-from fitgate.simulation.runner.environment import environment
-from fitgate.simulation.runner.progress import Interrupted, Progress
-from fitgate.simulation.runner.selection import Selection
-from fitgate.simulation.scenario.options import Options
-from fitgate.subjects.registry import make_subject
-from fitgate.subjects.shape import require_loadable
-from fitgate.subjects.subject import OPTIONS, Ability, Kind, Subject, unread_remark
-from fitgate_base.errors import InputError, unknown
-from fitgate_reports.report import Report
-from fitgate_reports.results.records import CheckResult, Figure, Status, Table
+from fitgate.conformance.probe_log import ProbeLog
+from fitgate.conformance.probe_runner import ProbeRunner, RequireShape, summary
+from fitgate.conformance.strd import Problem
+from fitgate.core.call import Ability
+from fitgate.core.kind import Kind
+from fitgate.oracle.laws import Law
+from fitgate.oracle.tolerance import Tolerance
+from fitgate.subjects.subject import Subject, unread_remark
+from fitgate_reports.results.records import CheckResult, Figure, Status
 
 _MOST_LOSSES = 12
 _MOST_LOST_IN_A_ROW = 3
-_PUBLIC_FUNCTIONS = {
-    Kind.OLS: "ols",
-    Kind.R2: "r2",
-    Kind.RMSE: "rmse",
-    Kind.MAE: "mae",
-    Kind.SSE: "squared_error",
-    Kind.KNN: "knn",
-}
 
 
-class Suite:
-    def __init__(
-        self, options: Options, level: str, strd: str | PathLike[str] | None, selection: Selection
-    ) -> None:
-        levels = {each.name.lower(): each for each in Level}
-        if level not in levels:
-            raise InputError(unknown("level", level, levels))
-        self._options, self._level, self._selection = options, level, selection
-        self._subject = subject = _subject(options)
-        require_loadable(subject)
-        self._problems = {} if strd is None else certified.read_problems(strd, subject.kind)
-        probes = {p.id: p for p in PROBES if p.level <= levels[level]}
-        probes |= {probe.id: probe for probe in self._problems}
-        laws = {f"law/{law.name}": law for law in LAWS.values()}
-        offered: dict[str, Probe | Law] = {**probes, **laws}
-        suited = {name: check for name, check in offered.items() if subject.kind in check.kinds}
-        self._lacking = {check.needs for check in suited.values()} - {None, *subject.abilities}
-        self._checks = {name: c for name, c in suited.items() if c.needs not in self._lacking}
-        selection.require_some(self.ids)
-        self._results: list[CheckResult] = []
-        self._figures: list[Figure] = []
+@dataclass(frozen=True)
+class Seen:
+    """What probes have shown of the subject, besides their verdicts."""
 
-    @property
-    def ids(self) -> list[str]:
-        return list(self._checks)
+    returned: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    conventions: tuple[str, ...] = ()
+    shortened: tuple[str, ...] = ()
 
-    def run(self, progress: Progress) -> Report:
-        began, runner = time.perf_counter(), ProbeRunner(self._subject, self._options)
-        try:
-            self._examine(runner, progress)
-        except KeyboardInterrupt:
-            raise Interrupted(replace(self._report(runner, began), complete=False)) from None
-        return self._report(runner, began)
-
-    def _examine(self, runner: ProbeRunner, progress: Progress) -> None:
-        chosen = [check_id for check_id in self.ids if check_id in self._selection]
-        lost_in_a_row = 0
-        for done, check_id in enumerate(chosen):
-            progress(done / len(chosen), check_id)
-            check, losses = self._checks[check_id], runner.caller.losses
-            if losses >= _MOST_LOSSES or lost_in_a_row >= _MOST_LOST_IN_A_ROW:
-                reason = "not run, because the subject keeps hanging or dying"
-                result = label(check_id).result(Status.SKIP, reason)
-            elif isinstance(check, Law):
-                result = runner.law(check, check_id)
-            else:
-                result, log = runner.probe(check)
-                for evaluation in log.steps if check in self._problems else ():
-                    self._figures += certified.figures(self._problems[check], evaluation)
-            if result.status is not Status.SKIP:
-                lost_in_a_row = (lost_in_a_row + 1) * (runner.caller.losses > losses)
-            self._results.append(result)
-
-    def _scope(self, runner: ProbeRunner) -> Iterator[str]:
-        """What a pass does and does not vouch for."""
-        if self._subject.kind is Kind.OLS and runner.returned:
-            yield f"judged: {', '.join(runner.returned)}"
-        if runner.unread:
-            yield unread_remark(list(runner.unread))
-        if options := [ability for ability in Ability if ability in self._lacking & OPTIONS]:
-            yield f"not probed, as the subject has no such parameters: {', '.join(options)}"
-        if Ability.ARRAYS in self._lacking:
-            yield "dtypes and containers are probed only in your own Python code"
-
-    def _report(self, runner: ProbeRunner, began: float) -> Report:
-        return Report(
-            tuple(self._results),
-            (Table(certified.TITLE, tuple(self._figures)),) if self._figures else (),
-            seed=self._options.seed or 0,
-            title=f"{self._subject.label} as {self._subject.kind}, level {self._level}",
-            suites=tuple(dict.fromkeys(check_id.partition("/")[0] for check_id in self.ids)),
-            environment=environment(),
-            notes=(*self._scope(runner), *runner.notes),
-            deselected=tuple(check_id for check_id in self.ids if check_id not in self._selection),
-            seconds=time.perf_counter() - began,
+    @classmethod
+    def of(cls, probe: Probe, log: ProbeLog) -> "Seen":
+        slow = f"{probe.id} tried only {log.cut_short}, because the subject is slow"
+        return cls().plus(
+            cls(
+                tuple(name for each in log.steps for name in each.answers.values),
+                tuple(name for each in log.steps for name in each.answers.unread),
+                tuple(words for each in log.steps for words in sorted(each.judgement.conventions)),
+                (slow,) if log.cut_short else (),
+            )
         )
 
+    def plus(self, more: "Seen") -> "Seen":
+        pairs = zip(vars(self).values(), vars(more).values(), strict=True)
+        return Seen(*(tuple(dict.fromkeys(old + new)) for old, new in pairs))
 
-def _subject(options: Options) -> Subject:
-    """The home-grown code is checked as its users meet it: through the public functions."""
-    given, kind = options.subject, options.kind or Kind.OLS
-    if given is None:
-        raise InputError("there is no subject to check")
-    if isinstance(given, str) and given == "fitgate" and kind in _PUBLIC_FUNCTIONS:
-        given = f"fitgate:{_PUBLIC_FUNCTIONS[kind]}"
-    return make_subject(given, kind, timeout=options.timeout)
+
+@dataclass(frozen=True)
+class Outcome:
+    result: CheckResult
+    figures: tuple[Figure, ...] = ()
+    seen: Seen = field(default_factory=Seen)
+
+
+@dataclass(eq=False)
+class Suite:
+    """One subject's checks. Later ones refer to the findings of earlier ones."""
+
+    subject: Subject
+    level: Level
+    tolerance: Tolerance
+    seed: int
+    require_shape: RequireShape
+    strd: Path | None = None
+    seen: Seen = field(default_factory=Seen)
+    _lost_in_a_row: int = 0
+
+    @cached_property
+    def checks(self) -> dict[str, Probe | Law]:
+        """By id, in the order in which they run."""
+        free = self.subject.free
+        return {name: c for name, c in self._offered.items() if c.needs is None or c.needs in free}
+
+    def run(self, check_id: str, blank: CheckResult) -> Outcome:
+        """`blank` says which check this is, and is filled in."""
+        caller, check = self._runner.caller, self.checks[check_id]
+        losses = caller.losses
+        if losses >= _MOST_LOSSES or self._lost_in_a_row >= _MOST_LOST_IN_A_ROW:
+            reason = "not run, because the subject keeps hanging or dying"
+            return Outcome(replace(blank, status=Status.SKIP, message=reason))
+        if isinstance(check, Law):
+            outcome = Outcome(self._runner.law(check, blank))
+        else:
+            outcome = self._probe(check, blank)
+        if outcome.result.status is not Status.SKIP:
+            self._lost_in_a_row = self._lost_in_a_row + 1 if caller.losses > losses else 0
+        self.seen = self.seen.plus(outcome.seen)
+        return outcome
+
+    @property
+    def notes(self) -> Iterator[str]:
+        seen, subject = self.seen, self.subject
+        if len(seen.returned) > 1 or (seen.returned and subject.kind.call.options):
+            yield f"judged: {', '.join(seen.returned)}"
+        if seen.unread:
+            yield unread_remark(seen.unread)
+        if seen.conventions:
+            yield f"where libraries differ, it keeps to this: {'; '.join(seen.conventions)}"
+        needed = {check.needs for check in self._offered.values()}
+        keywords = [name for name in subject.kind.call.keywords if name in needed]
+        if lacking := [name for name in keywords if name not in subject.abilities]:
+            yield f"not probed, as the subject has no such parameters: {', '.join(lacking)}"
+        if fixed := [
+            f"{name} = {subject.fixed[name]}" for name in keywords if name in subject.fixed
+        ]:
+            yield f"not probed, as they are fixed: {', '.join(fixed)}"
+        if Ability.ARRAYS in needed and Ability.ARRAYS not in subject.abilities:
+            yield "dtypes and containers are probed only in your own Python code"
+        yield from seen.shortened
+
+    def _probe(self, probe: Probe, blank: CheckResult) -> Outcome:
+        log = self._runner.gather(probe)
+        result, problem = summary(blank, log), self._problems.get(probe)
+        if log.failures:
+            result = self._runner.explain(result, probe, log)
+        figures = [f for each in log.steps if problem for f in certified.figures(problem, each)]
+        return Outcome(result, tuple(figures), Seen.of(probe, log))
+
+    @cached_property
+    def _runner(self) -> ProbeRunner:
+        return ProbeRunner(self.subject, self.tolerance, self.seed, self.require_shape)
+
+    @cached_property
+    def _problems(self) -> dict[Probe, Problem]:
+        return {} if self.strd is None else certified.read_problems(self.strd, self.subject.kind)
+
+    @cached_property
+    def _offered(self) -> dict[str, Probe | Law]:
+        kind = self.subject.kind
+        probes = [probe for probe in _in_order(kind) if probe.level <= self.level]
+        by_id = {probe.id: probe for probe in (*probes, *self._problems)}
+        return {**by_id, **{f"law/{law.name}": law for law in kind.laws}}
+
+
+def _in_order(kind: Kind) -> list[Probe]:
+    """Family by family, the plainest first, since their failures explain the rest."""
+    families: dict[str, list[Probe]] = {"tidy": []}
+    for probe in kind.probes:
+        families.setdefault(probe.family, []).append(probe)
+    ordered = sorted(filter(None, families.values()), key=lambda f: min(p.level for p in f))
+    return [probe for family in ordered for probe in family]

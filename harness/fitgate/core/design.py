@@ -52,8 +52,6 @@ class Design:
     X_test: Floats | None = None
     """(replicates, m, p): new rows to predict."""
     y_test: Floats | None = None
-    k: int | None = None
-    """Set for nearest neighbours in place of least squares."""
     predicted: Floats | None = None
     """(replicates, n). Set when the task is to score these against `y`, not to fit."""
     lags: int | None = None
@@ -79,10 +77,6 @@ class Design:
     def rows_counted(self) -> int:
         """In the first replicate: the rows whose weight is not zero."""
         return self.n if self.weights is None else int((self.weights[0] != 0).sum())
-
-    @property
-    def is_least_squares(self) -> bool:
-        return self.predicted is None and self.k is None
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -112,10 +106,15 @@ class Design:
         picked = {name: a[:, chosen] for name, a in self.arrays.items() if name in ROW_ARRAYS}
         return replace(self, **picked)
 
+    def with_params(self, **changes: float) -> "Design":
+        return replace(self, params={**self.params, **changes})
+
     def with_columns(self, change: Callable[[Floats], Floats]) -> "Design":
         """The same change made to the training rows' predictors and the test rows'."""
         X, X_test = change(self.X), None if self.X_test is None else change(self.X_test)
-        return replace(self, X=X, X_test=X_test, predictors=predictor_names(X.shape[2]))
+        same = X.shape[2] == len(self.predictors)
+        names = self.predictors if same else predictor_names(X.shape[2])
+        return replace(self, X=X, X_test=X_test, predictors=names)
 
     def with_outcome(self, change: Callable[[Floats], Floats]) -> "Design":
         """The same change made to y and to the predictions that are scored against it."""

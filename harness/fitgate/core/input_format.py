@@ -26,6 +26,16 @@ class InputFormat:
     earlier: Design | None = None
     """Data that the same estimator is given first, in the same memory if it fits."""
 
+    @property
+    def is_unpromised(self) -> bool:
+        """Subjects are promised arrays of numbers, so refusing anything else is right."""
+        return self.container != "array" or "bool" in (self.x_dtype, self.y_dtype)
+
+    @property
+    def is_integer(self) -> bool:
+        dtypes = self.x_dtype, self.y_dtype, self.weights_dtype
+        return any(np.dtype(dtype).kind != "f" for dtype in dtypes)
+
     def present(self, role: str, values: Floats) -> Any:
         """One replicate's array `role` ("X", "y", …) as the subject gets it."""
         if role == "groups":
@@ -34,7 +44,7 @@ class InputFormat:
 
     def can_hold(self, design: Design) -> bool:
         """Whether the dtypes leave every value as it is."""
-        arrays = ((role, a) for role, a in design.arrays.items() if role != "groups")
+        arrays = ((role, a) for role, a in design.arrays.items() if a.dtype == float)
         with np.errstate(invalid="ignore"):
             return all(
                 np.array_equal(a.astype(self._dtype(r)), a, equal_nan=True) for r, a in arrays

@@ -1,7 +1,9 @@
-"""The one table of what a fit can report."""
+"""What a quantity is, and the table of those that a least-squares fit can report."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
+
+from fitgate.core.design import Design
 
 
 class Unit(Enum):
@@ -18,19 +20,56 @@ class Unit(Enum):
     COUNT = auto()
 
 
+class Extent(Enum):
+    """How many numbers a quantity has for one data set."""
+
+    ONE = auto()
+    TERMS = auto()
+    ROWS = auto()
+    NEW_ROWS = auto()
+    ANY = auto()
+    """Only the right answer tells. The numbers are compared as one flat array."""
+
+
 @dataclass(frozen=True)
 class Quantity:
     name: str
     unit: Unit
-    meaning: str
-    per_term: bool = False
+    meaning: str = ""
+    extent: Extent = Extent.ONE
     needs_test: bool = False
     inferential: bool = False
     """It rests on standard errors, so it never follows from a subject's coefficients alone."""
 
+    @property
+    def per_term(self) -> bool:
+        return self.extent is Extent.TERMS
+
+    def shape(self, design: Design) -> tuple[int, ...] | None:
+        """Of one replicate's value. None if the design does not tell."""
+        match self.extent:
+            case Extent.ONE:
+                return ()
+            case Extent.TERMS:
+                return (len(design.terms),)
+            case Extent.ROWS:
+                return (design.n,)
+            case Extent.NEW_ROWS:
+                return (0 if design.X_test is None else design.X_test.shape[1],)
+        return None
+
+    def label(self, position: int | None, design: Design) -> str:
+        """One of its numbers, as an expression would write it: `r2`, `coef.x` or `fitted[3]`."""
+        if position is None:
+            return self.name
+        if not self.per_term:
+            return f"{self.name}[{position}]"
+        term = design.terms[position]
+        return f"{self.name}.{term}" if term.isidentifier() else f'{self.name}["{term}"]'
+
 
 def _per_term(name: str, unit: Unit, meaning: str) -> Quantity:
-    return Quantity(name, unit, meaning, per_term=True, inferential=name != "coef")
+    return Quantity(name, unit, meaning, Extent.TERMS, inferential=name != "coef")
 
 
 _TABLE = (
@@ -40,7 +79,7 @@ _TABLE = (
     _per_term("p", Unit.PROBABILITY, "two-sided p-value"),
     _per_term("ci_low", Unit.COEFFICIENT, "lower end of the 95% interval"),
     _per_term("ci_high", Unit.COEFFICIENT, "upper end of the 95% interval"),
-    Quantity("vif", Unit.RATIO, "variance inflation factor; NaN for the intercept", per_term=True),
+    Quantity("vif", Unit.RATIO, "variance inflation factor; NaN for the intercept", Extent.TERMS),
     Quantity("r2", Unit.RATIO, "R²"),
     Quantity("adj_r2", Unit.RATIO, "adjusted R²"),
     Quantity("rmse", Unit.RESPONSE_SPREAD, "root mean squared error (÷ n)"),
@@ -60,7 +99,7 @@ _TABLE = (
     Quantity("test_r2", Unit.RATIO, "R² on the test set, about its own mean", needs_test=True),
     Quantity("test_rmse", Unit.RESPONSE_SPREAD, "RMSE on the test set", needs_test=True),
     Quantity("test_mae", Unit.RESPONSE_SPREAD, "MAE on the test set", needs_test=True),
-    Quantity("predictions", Unit.RESPONSE, "the prediction for each new row", needs_test=True),
+    Quantity("predictions", Unit.RESPONSE, "for each new row", Extent.NEW_ROWS, needs_test=True),
 )
 
 QUANTITIES = {quantity.name: quantity for quantity in _TABLE}

@@ -53,7 +53,7 @@ class Layout:
     def terms(self) -> tuple[str, ...]:
         return (INTERCEPT, *self.predictors) if self.intercept else self.predictors
 
-    def design(self, block: Block, *, cov: Cov = Cov.CLASSICAL, k: int | None = None) -> Design:
+    def design(self, block: Block, *, cov: Cov = Cov.CLASSICAL) -> Design:
         rows = self._rows_to_fit(block, self.training_names)
         y = rows.zeroed(rows.numbers(self.outcome))
         design = Design(
@@ -65,7 +65,6 @@ class Layout:
             weights=None if self.weights is None else self._weights(rows, self.weights),
             cov=cov,
             groups=None if self.groups is None else self._clusters(rows, self.groups),
-            k=k,
             kept=rows.kept,
         )
         return design if block.test is None else self._with_test_rows(design, block.test)

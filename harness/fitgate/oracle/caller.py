@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case, Evaluation
-from fitgate.subjects.subject import FailureMode, Subject
+from fitgate.subjects.subject import Answers, FailureMode, Subject
 from fitgate.subjects.user import UserSubject
 
 Ask = Callable[[Design], Evaluation]
@@ -30,6 +30,9 @@ class Caller:
         self._slowest = 0.0
 
     def put(self, case: Case) -> Evaluation:
+        """Data that is not valid for the kind is never sent, and gets an empty answer."""
+        if not case.is_valid:
+            return Evaluation(replace(case, owed=()), Answers())
         began = time.perf_counter()
         evaluation = case.put_to(self.subject)
         self.seconds = time.perf_counter() - began

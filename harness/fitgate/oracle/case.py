@@ -1,4 +1,4 @@
-"""One data set put to a subject, and the evaluation on what came back."""
+"""One data set put to a subject, and the evaluation of what came back."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -6,20 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import Design
+from fitgate.core.design import ROW_ARRAYS, Design
 from fitgate.core.input_format import InputFormat
-from fitgate.oracle.conventions import complete_rows
+from fitgate.core.kind import Kind
+from fitgate.oracle.judging import judge
 from fitgate.oracle.mismatch import Judgement, Mismatch
-from fitgate.oracle.referee import Referee
+from fitgate.oracle.peer import PeerReferee
+from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
+from fitgate_reports.results.severity import Severity
 
 CRASH = "crash"
 INPUTS = "inputs"
+"""The faults that are not a wrong quantity: no answer, and a change to the caller's arrays."""
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    kind: Kind
     design: Design
     """A block of one."""
     names: tuple[str, ...]
@@ -28,6 +33,10 @@ class Case:
     input_format: InputFormat = field(default_factory=InputFormat)
     must_answer: bool = False
     """Raising is wrong even where the data has no single right answer."""
+    owed: tuple[str, ...] = ()
+    """Quantities that the subject returns on tidy data, and so may not leave out here."""
+    peer: Subject | None = None
+    """A second subject, whose values stand for the right ones."""
 
     def put_to(self, subject: Subject) -> "Evaluation":
         return Evaluation(self, subject.answer(self.design, self.names, self.input_format))
@@ -38,38 +47,27 @@ class Case:
     @cached_property
     def complete(self) -> Design | None:
         """The rows that have every value, if some do not."""
-        return complete_rows(self.design)
+        by_row = (array[0] for name, array in self.design.arrays.items() if name in ROW_ARRAYS)
+        gaps = np.any([np.isnan(a).any(axis=tuple(range(1, a.ndim))) for a in by_row], axis=0)
+        return self.design.rows(~gaps) if gaps.any() else None
+
+    @property
+    def is_valid(self) -> bool:
+        return self.kind.domain.contains(self.complete or self.design)
 
     @cached_property
     def referee(self) -> Referee:
-        return Referee(self.complete or self.design, self.tolerance)
+        design = self.complete or self.design
+        if self.peer:
+            return PeerReferee(self.peer, self.names, design, self.tolerance)
+        return self.kind.referee(self.kind, design, self.tolerance)
 
     @property
     def may_raise(self) -> bool:
         if self.must_answer:
             return False
-        input_format = self.input_format
-        unpromised = input_format.container != "array" or "bool" in (
-            input_format.x_dtype,
-            input_format.y_dtype,
-        )
-        if unpromised or self.has_no_single_answer:
-            return True
-        # A perfect fit has no t or F, and working them out may divide by zero.
-        return self.design.is_least_squares and self.referee.right("r2")[0] == 1
-
-    @property
-    def has_no_single_answer(self) -> bool:
-        design = self.design
-        if self.complete or self.referee.unanswerable:
-            return True
-        if design.k is not None:
-            return False
-        if (design.y == design.y[0, 0]).all():
-            return design.predicted is None or "r2" in self.names
-        if design.predicted is not None:
-            return False
-        return design.rows_counted == len(design.terms) or self.referee.is_ill_posed("coef")
+        unusual = self.input_format.is_unpromised or self.complete is not None
+        return unusual or self.referee.may_refuse(self.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +83,30 @@ class Evaluation:
         return None if refused and self.case.may_raise else failure
 
     @cached_property
+    def values(self) -> Values:
+        """What the subject returned, with NaN for what it owed and left out."""
+        case, returned = self.case, self.answers.values
+        lacking = [name for name in case.owed if name in case.names and name not in returned]
+        if not lacking or self.answers.failure or case.may_raise:
+            return returned
+        gaps = {name: np.full(case.referee.right(name).shape, np.nan) for name in lacking}
+        return {**returned, **gaps}
+
+    @cached_property
     def judgement(self) -> Judgement:
-        values, case = self.answers.values, self.case
+        values, case = self.values, self.case
         if self.answers.failure:
             return Judgement()
         if case.input_format.container == "short":
-            return _any_number_is_wrong(self.answers)
+            return _any_number_is_wrong(self)
         if case.complete:
             # NaN says "I cannot tell", which is right. A count beside it means nothing.
-            if any(np.isnan(values[name]).any() for name in values.keys() & {"coef"}):
+            if "coef" in values and np.isnan(values["coef"]).any():
                 return Judgement()
+            # Which rows a subject's residuals belong to cannot be told once some are left out.
+            values = {n: v for n, v in values.items() if v.shape == case.referee.right(n).shape}
             values = {n: np.where(np.isnan(v), case.referee.right(n), v) for n, v in values.items()}
-        return case.referee.judge(values)
+        return judge(case.referee, values)
 
     @property
     def mismatches(self) -> tuple[Mismatch, ...]:
@@ -104,7 +114,7 @@ class Evaluation:
 
     @cached_property
     def faults(self) -> tuple[str, ...]:
-        """The wrong quantities in the table's order; else CRASH or INPUTS; else nothing."""
+        """The wrong quantities in the kind's order; else CRASH or INPUTS; else nothing."""
         if self.crash:
             return (CRASH,)
         if self.mismatches:
@@ -117,10 +127,17 @@ class Evaluation:
         return self.mismatches[0].digits if self.mismatches else 0.0
 
     @property
+    def severity(self) -> Severity:
+        if self.crash:
+            return Severity(errors=(self.crash.error,))
+        digits = {mismatch.name: mismatch.digits for mismatch in self.mismatches}
+        return Severity(digits or dict.fromkeys(self.faults, 0.0))
+
+    @property
     def right_names(self) -> frozenset[str]:
         """The quantities that were judged and found right."""
-        if self.mismatches and self.mismatches[0].name in self.answers.values:
-            return frozenset(self.answers.values) - set(self.faults)
+        if self.mismatches and not self.case.referee.errors:
+            return frozenset(self.values) - set(self.faults)
         return frozenset(self.judgement.digits)
 
     @property
@@ -130,15 +147,15 @@ class Evaluation:
 
     def is_right_about(self, fault: str) -> bool:
         """The subject answered, and `fault` is known to be absent."""
-        unjudged = self.answers.failure or fault in self.judgement.undecided
-        return not unjudged and fault not in self.faults
+        answered = self.answers.values and not self.answers.failure
+        return bool(answered) and fault not in (*self.judgement.undecided, *self.faults)
 
     def only(self, fault: str) -> "Evaluation":
         """The same evaluation, with any other wrong quantity left out."""
-        if fault not in self.answers.values:
+        if fault not in self.values:
             return self
-        answers = replace(self.answers, values={fault: self.answers.values[fault]})
-        return Evaluation(replace(self.case, names=(fault,)), answers)
+        own = {name: value for name, value in self.answers.values.items() if name == fault}
+        return Evaluation(replace(self.case, names=(fault,)), replace(self.answers, values=own))
 
     def ignoring_inputs(self) -> "Evaluation":
         return replace(self, answers=replace(self.answers, changed_inputs=()))
@@ -149,17 +166,20 @@ class Evaluation:
             return f"the subject {self.crash.message}"
         if not self.mismatches:
             return f"the subject changed the caller's {' and '.join(self.answers.changed_inputs)}"
-        first, design = self.mismatches[0], self.case.design
+        first = self.mismatches[0]
+        if first.name not in self.answers.values:
+            return f"{first.name} is missing, though the subject returns it on tidy data"
         if self.case.input_format.container == "short":
-            return f"{first.label(design)} is {first.got:.6g}, though the inputs differ in length"
+            return f"{first.label} is {first.got:.6g}, though the inputs differ in length"
         if self.case.complete:
-            return first.describe(design, "the complete rows give")
-        return first.describe(design)
+            return replace(first, authority="the complete rows give").describe()
+        return first.describe()
 
 
-def _any_number_is_wrong(answers: Answers) -> Judgement:
-    name, values = next(iter(answers.values.items()), ("", np.array([np.nan])))
-    if not np.isfinite(values).all():
-        return Judgement()
-    position = 0 if values.ndim == 2 else None
-    return Judgement((Mismatch(name, position, float(values.flat[0]), np.nan, 0.0),))
+def _any_number_is_wrong(evaluation: Evaluation) -> Judgement:
+    for name, values in evaluation.values.items():
+        if np.isfinite(values).all():
+            position = 0 if values.ndim == 2 else None
+            label = evaluation.case.kind.by_name[name].label(position, evaluation.case.design)
+            return Judgement((Mismatch(name, position, float(values.flat[0]), np.nan, 0, label),))
+    return Judgement()

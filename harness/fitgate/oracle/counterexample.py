@@ -8,7 +8,7 @@ import numpy as np
 
 from fitgate.core.design import ARRAYS, ROW_ARRAYS, Cov, Design
 from fitgate.core.input_format import InputFormat
-from fitgate.core.quantities import QUANTITIES
+from fitgate.core.kind import Kind
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Failure, Subject
@@ -21,6 +21,7 @@ FORMAT = 1
 
 _MOST_ROWS_SHOWN = 8
 _MOST_COLUMNS_SHOWN = 5
+_SETTINGS = tuple(f.name for f in fields(Design) if f.name not in (*ARRAYS, "params"))
 _DIMENSIONS = dict.fromkeys(ARRAYS, 1) | {"X": 2, "X_test": 2}
 
 
@@ -44,42 +45,64 @@ def of_evaluation(
     evaluation: Evaluation, subject: Subject, *, shrunk: bool = False
 ) -> Counterexample:
     case = evaluation.case
-    shown = [name for name in evaluation.faults if name in QUANTITIES] or [subject.kind.promise]
-    promised = [name for name in shown if name in case.names]
+    shown = [name for name in case.names if name in (evaluation.faults or [case.kind.main])]
     saved = counterexample(
-        "exact",
+        "pair" if case.peer else "exact",
         preview(case.design, case.input_format),
         shrunk=shrunk,
         seen=evaluation.describe(),
         subject=subject.record(),
-        got={name: v[0] for name, v in evaluation.answers.values.items() if name in promised},
-        right={name: case.referee.right(name)[0] for name in promised},
+        **({"other": case.peer.record()} if case.peer else {}),
+        got={name: v[0] for name, v in evaluation.answers.values.items() if name in shown},
+        right={name: case.referee.right(name)[0] for name in shown},
         quantities=case.names,
-        tolerance=asdict(case.tolerance),
+        owed=case.owed,
+        tolerance=save_tolerance(case.tolerance),
         must_answer=case.must_answer,
-        input_format=_save_format(case.input_format),
+        manner=_save_format(case.input_format),
         data=save_design(case.design),
     )
     return isolating(saved, evaluation.crash)
 
 
-def load_case(document: Mapping[str, Any]) -> Case:
-    input_format = dict(document["manner"])
+def load_case(document: Mapping[str, Any], kind: Kind, peer: Subject | None) -> Case:
+    input_format = dict(document.get("manner", {}))
     if "earlier" in input_format:
         input_format["earlier"] = load_design(input_format["earlier"])
+    tolerance = load_tolerance(document["tolerance"])
+    if peer and "within" not in document["tolerance"]:
+        # Files from 0.1.0 keep the `within` of a comparison of two subjects as its rtol.
+        tolerance = replace(tolerance, rtol=None, within=tolerance.rtol)
+    # They also list the quantities of the model, which a metric does not have.
+    names = tuple(name for name in document["quantities"] if name in kind.by_name)
+    if not names:
+        raise InputError(f"a subject of the kind {kind} has none of its quantities")
     return Case(
+        kind,
         load_design(document["data"]),
-        tuple(QUANTITIES[name].name for name in document["quantities"]),
-        Tolerance(**document["tolerance"]),
+        names,
+        tolerance,
         InputFormat(**input_format),
-        bool(document["must_answer"]),
+        bool(document.get("must_answer", True)),
+        tuple(document.get("owed", ())),
+        peer,
     )
 
 
+def save_tolerance(tolerance: Tolerance) -> dict[str, Any]:
+    saved = asdict(tolerance)
+    saved["tails"] = not saved.pop("basic")
+    return saved
+
+
+def load_tolerance(saved: Mapping[str, Any]) -> Tolerance:
+    return Tolerance(saved["precision"], saved["rtol"], not saved["tails"], saved.get("within"))
+
+
 def save_design(design: Design) -> dict[str, Any]:
-    """One replicate, with its arrays as plain rows."""
-    settings = {f.name: getattr(design, f.name) for f in fields(design) if f.name not in ARRAYS}
-    return {**settings, **{name: array[0] for name, array in design.arrays.items()}}
+    """One replicate, with its arrays as plain rows and its parameters beside its settings."""
+    settings = {name: getattr(design, name) for name in _SETTINGS}
+    return {**settings, **design.params, **{name: a[0] for name, a in design.arrays.items()}}
 
 
 def load_design(saved: Mapping[str, Any]) -> Design:
@@ -93,7 +116,12 @@ def load_design(saved: Mapping[str, Any]) -> Design:
         response=str(saved["response"]),
         intercept=bool(saved["intercept"]),
         cov=Cov(saved["cov"]),
-        k=None if saved["k"] is None else int(saved["k"]),
+        lags=None if saved.get("lags") is None else int(saved["lags"]),
+        params={
+            name: value if isinstance(value, int) else float(value)
+            for name, value in saved.items()
+            if name not in (*_SETTINGS, *ARRAYS) and value is not None
+        },
         **arrays,
     )
     for name, array in arrays.items():
@@ -111,12 +139,15 @@ def preview(design: Design, input_format: InputFormat | None = None) -> str:
         parts.append(f"and {counted(len(named) - _MOST_COLUMNS_SHOWN, 'more column')}")
     parts.append(_column(design.response, design.y[0]))
     parts += [_column(n, a[0]) for n, a in design.arrays.items() if n in ROW_ARRAYS[2:]]
-    if design.k is not None and design.X_test is not None:
-        parts += [f"k = {design.k}", _column("first new row", design.X_test[0, 0])]
+    parts += [f"{name} = {value:.15g}" for name, value in design.params.items()]
+    if design.params and design.X_test is not None:
+        parts.append(_column("first new row", design.X_test[0, 0]))
     if not design.intercept:
         parts.append("no intercept")
     if design.cov is not Cov.CLASSICAL:
         parts.append(f"cov = {design.cov}")
+    if design.lags is not None:
+        parts.append(f"lags = {design.lags}")
     if input_format:
         unusual = _save_format(replace(input_format, earlier=None))
         parts += [f"{key.replace('_', ' ')}: {value}" for key, value in unusual.items()]

@@ -1,72 +1,43 @@
 """Name a cause only on evidence: the output matches a mistake, or one change mends it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import Cov, Design
+from fitgate.core.design import Design
 from fitgate.core.input_format import InputFormat
-from fitgate.core.quantities import QUANTITIES, Unit
-from fitgate.oracle import perturbations, row_evidence
+from fitgate.core.quantities import Unit
+from fitgate.oracle import causes, perturbations, row_evidence
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import INPUTS, Case, Evaluation
-from fitgate.oracle.causes import Cause
-from fitgate.oracle.mismatch import FITTED
-from fitgate.oracle.mistakes import matching_mistake, other_metric
-from fitgate.oracle.perturbations import Diagnosis
-
-UNKNOWN: Diagnosis = None, ""
+from fitgate.oracle.causes import UNKNOWN, Cause
+from fitgate.oracle.mismatch import Mismatch
+from fitgate.oracle.mistakes import matching_mistake
 
 _BY_CONTAINER = {
-    "labelled": Cause.INDEX_ALIGNMENT,
-    "column y": Cause.BROADCASTING,
-    "column predicted": Cause.BROADCASTING,
-    "columns": Cause.BROADCASTING,
-    "short": Cause.DROPPED_ROWS,
+    "labelled": causes.INDEX_ALIGNMENT,
+    "column y": causes.BROADCASTING,
+    "column predicted": causes.BROADCASTING,
+    "columns": causes.BROADCASTING,
+    "short": causes.DROPPED_ROWS,
 }
-
-
-def diagnose(caller: Caller, evaluation: Evaluation) -> Diagnosis:
-    """The cause of the evaluation's first fault, and a line of advice."""
-    if evaluation.faults == (INPUTS,):
-        return Cause.MUTATES_INPUT, Cause.MUTATES_INPUT.advice
-    inquiry = _Inquiry(caller, evaluation)
-    if evaluation.crash:
-        return inquiry.crash()
-    with np.errstate(all="ignore"):
-        return next(filter(None, (step() for step in inquiry.steps)), UNKNOWN)
-
-
-def _named(cause: Cause | None, advice: str = "") -> Diagnosis | None:
-    return (cause, advice or cause.advice) if cause else None
+_TOWARDS_TIDY = (
+    perturbations.offset,
+    perturbations.scale,
+    perturbations.collinearity,
+    perturbations.noise,
+)
 
 
 @dataclass
-class _Inquiry:
+class Inquiry:
+    """A failed evaluation, and ways to put its case to the subject again with one change."""
+
     caller: Caller
     evaluation: Evaluation
-
-    @property
-    def steps(self) -> Iterable[Callable[[], Diagnosis | None]]:
-        """Where several would explain a fault, the more particular evidence comes first."""
-        return (
-            self._missing_values,
-            self._no_single_answer,
-            self._manner,
-            self._mistake_in_a_tail,
-            self._hard_numbers,
-            self._weights,
-            self._mistake,
-            self._changed_inputs,
-            self._single_precision,
-            self._intercept,
-            self._neighbours,
-            self._rows,
-            self._small_numbers,
-            self._circumstance,
-        )
 
     @property
     def case(self) -> Case:
@@ -80,159 +51,182 @@ class _Inquiry:
     def fault(self) -> str:
         return self.evaluation.faults[0]
 
-    def ask(self, design: Design) -> Evaluation:
-        input_format = replace(
-            self.case.input_format, x_dtype="float64", y_dtype="float64", weights_dtype="float64"
-        )
-        names = (self.fault,) if self.fault in QUANTITIES else self.case.names
-        return self.caller.put(
-            replace(self.case, design=design, names=names, input_format=input_format)
-        )
-
-    def mended_by(self, **changes: object) -> bool:
-        return self._is_right(self.ask(replace(self.design, **changes)))  # type: ignore[arg-type]
-
-    def crash(self) -> Diagnosis:
-        assert self.evaluation.crash
-        fine_when_plain = not self.evaluation.crash.fatal and self._mended_in(InputFormat())
-        if fine_when_plain and self.case.input_format.earlier:
-            return Cause.KEEPS_STATE, Cause.KEEPS_STATE.advice
-        if fine_when_plain and self._is_integer:
-            return Cause.CRASH, f"It works on floats. {Cause.INTEGER_ARITHMETIC.advice}"
-        return Cause.CRASH, Cause.CRASH.advice
-
-    def _is_right(self, evaluation: Evaluation) -> bool:
-        return evaluation.is_right_about(self.fault)
-
-    def _mended_in(self, input_format: InputFormat) -> bool:
-        return input_format != self.case.input_format and self._is_right(
-            self.caller.put(replace(self.case, input_format=input_format))
-        )
-
     @property
-    def _is_integer(self) -> bool:
-        input_format = self.case.input_format
-        return {input_format.x_dtype, input_format.y_dtype, input_format.weights_dtype} != {
-            "float64"
-        }
+    def wrong(self) -> Mismatch:
+        return self.evaluation.mismatches[0]
 
-    def _missing_values(self) -> Diagnosis | None:
-        if self.case.complete is None:
-            return None
-        evaluation = self.ask(self.case.complete)
-        if self._is_right(evaluation):
-            return _named(Cause.MISSING_VALUES)
-        return diagnose(self.caller, evaluation) if evaluation.faults else UNKNOWN
+    def ask(self, design: Design) -> Evaluation:
+        """Changed data seldom fits an integer type, so it is sent as floats."""
+        case = self.case.with_format(x_dtype="float64", y_dtype="float64", weights_dtype="float64")
+        names = (self.fault,) if self.fault in case.names else case.names
+        return self.caller.put(replace(case, design=design, names=names))
 
-    def _no_single_answer(self) -> Diagnosis | None:
-        if self.fault == FITTED:
-            return None, "The columns are dependent: raise, or return coefficients that fit."
-        wrong = self.evaluation.mismatches[0]
-        if (
-            self.case.input_format.container == "array"
-            and wrong.name == "r2"
-            and np.isnan(wrong.right)
-        ):
-            advice = "The outcome is constant, and its rounded mean leaves noise: test max == min."
-            return _named(Cause.CANCELLATION, advice)
-        return None
+    def mended_by(self, **changes: Any) -> bool:
+        return self.ask(replace(self.design, **changes)).is_right_about(self.fault)
 
-    def _manner(self) -> Diagnosis | None:
-        input_format = self.case.input_format
-        if not self._mended_in(InputFormat()):
-            return UNKNOWN if input_format.container == "short" else None
-        if input_format.earlier:
-            return _named(Cause.KEEPS_STATE)
-        if self._is_integer:
-            return _named(Cause.INTEGER_ARITHMETIC)
-        if input_format.batch:
-            dropped = row_evidence.drops_rows(self.ask, self.evaluation)
-            return self._hard_numbers() or _named(
-                Cause.DROPPED_ROWS if dropped else Cause.BATCH_AVERAGE
-            )
-        if input_format.container in _BY_CONTAINER:
-            return _named(_BY_CONTAINER[input_format.container])
-        return self._changed_inputs() or (
-            None,
-            "It is right on C-ordered arrays of the same values.",
-        )
+    def mended_in_plain_format(self) -> bool:
+        if self.case.input_format == InputFormat():
+            return False
+        plain = replace(self.case, input_format=InputFormat())
+        return self.caller.put(plain).is_right_about(self.fault)
 
-    def _mistake_in_a_tail(self) -> Diagnosis | None:
-        is_tail = QUANTITIES[self.fault].unit is Unit.PROBABILITY
-        return self._mistake() if is_tail or self.design.k is not None else None
-
-    def _hard_numbers(self) -> Diagnosis | None:
-        found = self._turn(perturbations.towards_tidy(self.design))
-        # Cancellation loses digits in any units. A fixed decimal place does not.
-        return (found and found[0] is Cause.CANCELLATION and self._small_numbers()) or found
-
-    def _small_numbers(self) -> Diagnosis | None:
-        return self._turn(perturbations.enlarging(self.design))
-
-    def _turn(self, choices: Iterable[perturbations.Perturbation]) -> Diagnosis | None:
+    def first_to_help(self, choices: Iterable[perturbations.Perturbation]) -> Cause | None:
         return next(filter(None, (each.diagnose(self.ask, self.fault) for each in choices)), None)
 
-    def _weights(self) -> Diagnosis | None:
-        weighted = self.design.weights is not None
-        return _named(Cause.WEIGHTS) if weighted and self.mended_by(weights=None) else None
 
-    def _mistake(self) -> Diagnosis | None:
-        if other := other_metric(self.evaluation):
-            return None, f"That is the {other}; if so intended, check it with --as {other}."
-        cause, y = matching_mistake(self.evaluation), self.design.y
-        # On round numbers, two formulas can give the same value by chance.
-        shaken = y + 1e-3 * y.std() * np.random.default_rng(0).standard_normal(y.shape)
-        again = cause and matching_mistake(self.ask(replace(self.design, y=shaken)))
-        return _named(cause) if again is cause else None
+Step = Callable[[Inquiry], Cause | None]
+"""One experiment. None leaves the question to the next."""
 
-    def _changed_inputs(self) -> Diagnosis | None:
-        return _named(Cause.MUTATES_INPUT) if self.evaluation.answers.changed_inputs else None
 
-    def _single_precision(self) -> Diagnosis | None:
-        """Noise of float32's size, which doubling the data, being exact, leaves as it is."""
-        wrong = self.evaluation.mismatches[0]
-        if wrong.digits < 4 or self.case.tolerance.precision == "float32":
-            return None
-        scaled = partial(np.multiply, 2.0**10)
-        again = self.ask(self.design.with_columns(scaled).with_outcome(scaled)).mismatches
-        if not again or abs(again[0].digits - wrong.digits) > 0.01:
-            return None
-        return (
-            _named(Cause.PRECISION) if perturbations.is_erratic(self.ask, self.evaluation) else None
-        )
+def diagnose(caller: Caller, evaluation: Evaluation) -> Cause:
+    """The cause of the evaluation's first fault."""
+    if evaluation.faults == (INPUTS,):
+        return causes.MUTATES_INPUT
+    inquiry = Inquiry(caller, evaluation)
+    if evaluation.crash:
+        return _crash(inquiry)
+    if inquiry.fault not in evaluation.answers.values:
+        return Cause(None, "Return it for all valid data.")
+    steps = evaluation.case.kind.diagnosis or USUAL_STEPS
+    with np.errstate(all="ignore"):
+        return next(filter(None, (step(inquiry) for step in steps)), UNKNOWN)
 
-    def _intercept(self) -> Diagnosis | None:
-        design = self.design
-        if not design.intercept:
-            return _named(Cause.INTERCEPT) if self.mended_by(intercept=True) else None
-        if design.k is not None:
-            return None
-        x_mean, y_mean = design.X.mean(axis=1, keepdims=True), design.y.mean()
-        centred = design.with_columns(lambda X: X - x_mean).with_outcome(lambda y: y - y_mean)
-        # A slight error that centring hides is a ridge or a rounding of the intercept.
-        gross = self.evaluation.mismatches[0].digits < 2.5
-        return _named(Cause.INTERCEPT) if gross and self._is_right(self.ask(centred)) else None
 
-    def _neighbours(self) -> Diagnosis | None:
-        wrong = row_evidence.picks_wrong_neighbours(self.ask, self.evaluation)
-        return _named(Cause.WRONG_NEIGHBOURS) if wrong else None
+def _crash(inquiry: Inquiry) -> Cause:
+    crash, input_format = inquiry.evaluation.crash, inquiry.case.input_format
+    fine_when_plain = crash and not crash.fatal and inquiry.mended_in_plain_format()
+    if fine_when_plain and input_format.earlier:
+        return causes.KEEPS_STATE
+    if fine_when_plain and input_format.is_integer:
+        return causes.CRASH.advising(f"It works on floats. {causes.INTEGER_ARITHMETIC.advice}")
+    return causes.CRASH
 
-    def _rows(self) -> Diagnosis | None:
-        if row_evidence.drops_rows(self.ask, self.evaluation):
-            return _named(Cause.DROPPED_ROWS)
-        return (
-            _named(Cause.BATCH_AVERAGE)
-            if row_evidence.averages_batches(self.ask, self.evaluation)
-            else None
-        )
 
-    def _circumstance(self) -> Diagnosis | None:
-        robust = self.design.cov is not Cov.CLASSICAL
-        if robust and self.mended_by(cov=Cov.CLASSICAL, groups=None):
-            return None, f"It is right with classical errors, but not with {self.design.cov}."
-        if self.evaluation.mismatches[0].digits > 3 and not self.case.tolerance.rtol:
-            return (
-                None,
-                "The error is small. If the solver is iterative, state its accuracy with --rtol.",
-            )
+def missing_values(inquiry: Inquiry) -> Cause | None:
+    if inquiry.case.complete is None:
         return None
+    evaluation = inquiry.ask(inquiry.case.complete)
+    if evaluation.is_right_about(inquiry.fault):
+        return causes.MISSING_VALUES
+    return diagnose(inquiry.caller, evaluation) if evaluation.faults else UNKNOWN
+
+
+def constant_outcome(inquiry: Inquiry) -> Cause | None:
+    undefined = np.isnan(inquiry.wrong.right) and inquiry.case.input_format.container == "array"
+    if undefined and inquiry.case.referee.is_constant:
+        advice = "The outcome is constant, and its rounded mean leaves noise: test max == min."
+        return causes.CANCELLATION.advising(advice)
+    return None
+
+
+def input_format(inquiry: Inquiry) -> Cause | None:
+    given = inquiry.case.input_format
+    if not inquiry.mended_in_plain_format():
+        return UNKNOWN if given.container == "short" else None
+    if given.earlier:
+        return causes.KEEPS_STATE
+    if given.is_integer:
+        return causes.INTEGER_ARITHMETIC
+    if given.batch:
+        dropped = row_evidence.drops_rows(inquiry.ask, inquiry.evaluation)
+        return hard_numbers(inquiry) or (causes.DROPPED_ROWS if dropped else causes.BATCH_AVERAGE)
+    layout = Cause(None, "It is right on C-ordered arrays of the same values.")
+    return _BY_CONTAINER.get(given.container) or changed_inputs(inquiry) or layout
+
+
+def mistake_in_a_tail(inquiry: Inquiry) -> Cause | None:
+    """A tiny p-value is wrong only on hard data, which would otherwise take the blame."""
+    is_tail = inquiry.case.kind.by_name[inquiry.fault].unit is Unit.PROBABILITY
+    return known_mistake(inquiry) if is_tail else None
+
+
+def hard_numbers(
+    inquiry: Inquiry, ways_to_ease: Sequence[perturbations.Maker] = _TOWARDS_TIDY
+) -> Cause | None:
+    found = inquiry.first_to_help(perturbations.in_turn(inquiry.design, ways_to_ease))
+    if found and found.tag == causes.CANCELLATION.tag:
+        # Cancellation loses digits in any units. A fixed decimal place does not.
+        return small_numbers(inquiry) or found
+    return found
+
+
+def small_numbers(inquiry: Inquiry) -> Cause | None:
+    return inquiry.first_to_help(perturbations.enlarging(inquiry.design))
+
+
+def weights(inquiry: Inquiry) -> Cause | None:
+    weighted = inquiry.design.weights is not None
+    return causes.WEIGHTS if weighted and inquiry.mended_by(weights=None) else None
+
+
+def known_mistake(inquiry: Inquiry) -> Cause | None:
+    cause, y = matching_mistake(inquiry.evaluation), inquiry.design.y
+    # On round numbers, two formulas can give the same value by chance.
+    shaken = y + 1e-3 * y.std() * np.random.default_rng(0).standard_normal(y.shape)
+    again = cause and matching_mistake(inquiry.ask(replace(inquiry.design, y=shaken)))
+    return cause if again == cause else None
+
+
+def changed_inputs(inquiry: Inquiry) -> Cause | None:
+    return causes.MUTATES_INPUT if inquiry.evaluation.answers.changed_inputs else None
+
+
+def single_precision(inquiry: Inquiry) -> Cause | None:
+    """Noise of float32's size, which doubling the data, being exact, leaves as it is."""
+    if inquiry.wrong.digits < 4 or inquiry.case.tolerance.precision == "float32":
+        return None
+    scaled = partial(np.multiply, 2.0**10)
+    again = inquiry.ask(inquiry.design.with_columns(scaled).with_outcome(scaled)).mismatches
+    if not again or abs(again[0].digits - inquiry.wrong.digits) > 0.01:
+        return None
+    return causes.PRECISION if perturbations.is_erratic(inquiry.ask, inquiry.evaluation) else None
+
+
+def intercept(inquiry: Inquiry) -> Cause | None:
+    design = inquiry.design
+    if not design.intercept:
+        return causes.INTERCEPT if inquiry.mended_by(intercept=True) else None
+    x_mean, y_mean = design.X.mean(axis=1, keepdims=True), design.y.mean()
+    centred = design.with_columns(lambda X: X - x_mean).with_outcome(lambda y: y - y_mean)
+    # A slight error that centring hides is a ridge or a rounding of the intercept.
+    gross = inquiry.wrong.digits < 2.5
+    return (
+        causes.INTERCEPT if gross and inquiry.ask(centred).is_right_about(inquiry.fault) else None
+    )
+
+
+def rows(inquiry: Inquiry) -> Cause | None:
+    if row_evidence.drops_rows(inquiry.ask, inquiry.evaluation):
+        return causes.DROPPED_ROWS
+    averages = row_evidence.averages_batches(inquiry.ask, inquiry.evaluation)
+    return causes.BATCH_AVERAGE if averages else None
+
+
+def small_error(inquiry: Inquiry) -> Cause | None:
+    if inquiry.wrong.digits <= 3 or inquiry.case.tolerance.rtol:
+        return None
+    advice = "The error is small. If the solver is iterative, state its accuracy with --rtol."
+    return Cause(None, advice)
+
+
+def usual_steps(*, first: Iterable[Step] = (), last: Iterable[Step] = ()) -> tuple[Step, ...]:
+    """With a kind's own. Where several would explain a fault, the more particular comes first."""
+    return (
+        missing_values,
+        *first,
+        input_format,
+        mistake_in_a_tail,
+        hard_numbers,
+        weights,
+        known_mistake,
+        changed_inputs,
+        single_precision,
+        intercept,
+        rows,
+        small_numbers,
+        *last,
+        small_error,
+    )
+
+
+USUAL_STEPS = usual_steps()

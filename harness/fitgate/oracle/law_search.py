@@ -4,21 +4,30 @@ import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
 from fitgate.oracle.case import Case
-from fitgate.oracle.counterexample import counterexample, isolating, preview, save_design
-from fitgate.oracle.laws import NAMES, Law, Values
+from fitgate.oracle.counterexample import (
+    counterexample,
+    isolating,
+    preview,
+    save_design,
+    save_tolerance,
+)
+from fitgate.oracle.judging import worst
+from fitgate.oracle.laws import Law, Values, names_in_laws
 from fitgate.oracle.mismatch import Mismatch
-from fitgate.oracle.scales import Scales
-from fitgate.oracle.tolerance import Tolerance
-from fitgate.subjects.derived import answer_fully
-from fitgate.subjects.subject import Answers, Failure, FailureMode, Kind, Subject
+from fitgate.oracle.tolerance import Tolerance, is_close
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_reports.results.records import Counterexample
+from fitgate_reports.results.severity import Severity
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 
 @dataclass(frozen=True)
@@ -34,10 +43,16 @@ class Violation:
     def crash(self) -> Failure | None:
         return self.problem if isinstance(self.problem, Failure) else None
 
+    @property
+    def severity(self) -> Severity:
+        if isinstance(self.problem, Failure):
+            return Severity(errors=(self.problem.error,))
+        return Severity({self.problem.name: self.problem.digits})
+
     def describe(self) -> str:
         if isinstance(self.problem, Failure):
             return f"the subject {self.problem.message}"
-        seen = self.problem.describe(self.designs[1], "the law asks for")
+        seen = replace(self.problem, authority="the law asks for").describe()
         return f"{self.law.statement}, but {seen}"
 
     def save(self, subject: Subject, tolerance: Tolerance) -> Counterexample:
@@ -50,7 +65,7 @@ class Violation:
             subject=subject.record(),
             law=self.law.name,
             amount=self.amount,
-            tolerance=asdict(tolerance),
+            tolerance=save_tolerance(tolerance),
             data=save_design(self.start),
         )
         return isolating(saved, self.crash)
@@ -67,13 +82,16 @@ class Search:
     """Data sets on which the law had something to say."""
 
     def attempt(self, start: Design, amount: float) -> Violation | None:
-        trial = self.law.trial(start, amount)
+        kind = self.subject.kind
+        trial = self.law.trial(kind, start, amount)
         designs = trial.before or start, trial.after
+        if not all(map(kind.domain.contains, designs)):
+            return None
         answers = []
         for design in designs:
             answers.append(self._ask(design))
             if failure := answers[-1].failure:
-                if _excused(failure, design, answers[0]):
+                if self._is_excused(failure, design, answers[0]):
                     return None
                 self.tried += 1
                 return Violation(self.law, start, amount, designs, failure)
@@ -89,8 +107,6 @@ class Search:
         import hypothesis
         from hypothesis import strategies as st
 
-        from fitgate import strategies
-
         found: list[Violation] = []
         verdicts: dict[str, bool] = {}
         left = shrink_calls
@@ -104,11 +120,12 @@ class Search:
                 if violation:
                     found.append(violation)
                     # Each further hang would cost a whole timeout.
-                    left *= not (violation.crash and violation.crash.fatal)
+                    if violation.crash and violation.crash.fatal:
+                        left = 0
                 verdicts[key] = violation is not None
             return verdicts.get(key, False)
 
-        phases = [hypothesis.Phase.generate, hypothesis.Phase.shrink][: 1 + bool(shrink_calls)]
+        phases = [hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if shrink_calls else [])]
         settings = hypothesis.settings(
             max_examples=examples,
             phases=phases,
@@ -118,37 +135,49 @@ class Search:
             verbosity=hypothesis.Verbosity.quiet,
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        data = st.tuples(strategies.designs(self.subject.kind), st.sampled_from(self.law.amounts))
+        data = st.tuples(self._examples(), st.sampled_from(self.law.amounts))
         with _undisturbed(), suppress(hypothesis.errors.NoSuchExample):
             hypothesis.find(data, breaks, settings=settings, random=random.Random(seed))
         return min(reversed(found), key=lambda violation: violation.start.X.size, default=None)
 
-    def _ask(self, design: Design) -> Answers:
+    def case(self, design: Design) -> Case:
         kind = self.subject.kind
-        if self.law.name == "added-column":
-            return answer_fully(self.subject, design, ["r2"])
-        return self.subject.answer(design, NAMES if kind is Kind.OLS else [kind.promise])
+        return Case(kind, design, names_in_laws(kind, design), self.tolerance)
+
+    def _examples(self) -> "SearchStrategy[Design]":
+        from fitgate.oracle.examples import designs
+
+        subject, kind = self.subject, self.subject.kind
+        pinned = {name: v for name, v in subject.params.items() if name not in subject.free}
+
+        def valid(design: Design) -> Design:
+            design = replace(design, params={**subject.params, **design.params})
+            return kind.domain.convert(design, np.random.default_rng(0)).with_params(**pinned)
+
+        return (kind.examples() if kind.examples else designs(kind.call.data)).map(valid)
+
+    def _ask(self, design: Design) -> Answers:
+        if self.law.derived:
+            return self.subject.answer_fully(design, self.law.derived)
+        return self.subject.answer(design, self.case(design).names)
 
     def _compare(self, expected: Values, got: Values, design: Design) -> Mismatch | None:
-        scales = Scales(design)
+        referee = self.case(design).referee
         for name, value in expected.items():
-            want, have = np.broadcast_arrays(value, got[name])
-            scale = scales.of(name)[0]
+            want, have = np.broadcast_arrays(np.asarray(value)[None], got[name][None])
             # Both answers may be off by the tolerance.
-            allowed = 2 * self.tolerance.allowance(name, want, scale)
-            wrong = ~np.isnan(want) & ~(np.abs(have - want) <= allowed)
+            wrong = ~np.isnan(want) & ~is_close(have, want, 2 * referee.allowance(name, want))
             if wrong.any():
-                at = int(np.flatnonzero(wrong)[-1])
-                size = np.maximum(np.abs(want), scale).flat[at]
-                values = (float(value) for value in (have.flat[at], want.flat[at], size))
-                return Mismatch(name, at if have.ndim else None, *values)
+                return worst(referee, name, have, want, wrong)
         return None
 
-
-def _excused(failure: Failure, design: Design, first: Answers) -> bool:
-    """A subject that reports inference may refuse a perfect fit, which has none."""
-    infers = any(QUANTITIES[name].inferential for name in first.values)
-    return infers and failure.mode is FailureMode.RAISED and Case(design, NAMES).may_raise
+    def _is_excused(self, failure: Failure, design: Design, first: Answers) -> bool:
+        """Data that only lacks standard errors may be refused only by a subject that gives them."""
+        case = self.case(design)
+        if failure.mode is not FailureMode.RAISED or not case.may_raise:
+            return False
+        infers = any(case.kind.by_name[name].inferential for name in first.values)
+        return infers or case.referee.has_no_single_answer(case.names)
 
 
 def _not_finite(before: Values, expected: Values) -> Failure | None:

@@ -1,39 +1,42 @@
-"""A wrong value, and what judging a block of answers comes to."""
+"""A wrong value, and the outcome of judging a block of answers."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitgate_base.arrays import Floats
 from fitgate_reports.text import digits_to_separate, number
 
 MOST_DIGITS = 16.0
-FITTED = "fitted"
-"""What is judged in place of the coefficients when columns are dependent."""
+EXACT_ANSWER = "the exact answer is"
 
 
 @dataclass(frozen=True)
 class Mismatch:
     name: str
+    """Of the quantity."""
     position: int | None
-    """Which term, or which new row."""
+    """Which of its numbers, if it has several."""
     got: float
     right: float
     size: float
     """What the error is relative to."""
+    label: str
+    """The number as the reader knows it, such as `coef.x`."""
+    authority: str = EXACT_ANSWER
+    """The words that introduce the right value."""
 
     @property
     def digits(self) -> float:
-        return right_digits(self.got, self.right, self.size)
+        return float(right_digits(self.got, self.right, self.size))
 
-    def label(self, design: Design) -> str:
-        return label(self.name, self.position, design)
-
-    def describe(self, design: Design, authority: str = "the exact answer is") -> str:
+    def describe(self) -> str:
         shown = digits_to_separate(self.got, self.right, least=6)
         right = "undefined" if math.isnan(self.right) else number(self.right, shown)
-        return f"{self.label(design)} is {number(self.got, shown)}; {authority} {right}"
+        return f"{self.label} is {number(self.got, shown)}; {self.authority} {right}"
 
 
 @dataclass(frozen=True)
@@ -45,22 +48,17 @@ class Judgement:
     """The fewest right digits of each quantity that was judged right."""
     undecided: frozenset[str] = frozenset()
     """Somewhere these were off, on data too ill-conditioned to say whether rightly."""
+    conventions: frozenset[str] = frozenset()
+    """Where libraries differ, the choices other than the usual one that the values follow."""
 
 
-def label(name: str, position: int | None, design: Design) -> str:
-    """A value's name as an expression would write it."""
-    if position is None:
-        return name
-    if name == FITTED or not QUANTITIES[name].per_term:
-        return f"{name}[{position}]"
-    term = design.terms[position]
-    return f"{name}.{term}" if term.isidentifier() else f'{name}["{term}"]'
+@np.errstate(all="ignore")
+def right_digits(got: ArrayLike, right: ArrayLike, size: ArrayLike) -> Floats:
+    """Minus the logarithm of the error relative to `size`, from 0 to 16.
 
-
-def right_digits(got: float, right: float, size: float) -> float:
-    if got == right or (math.isnan(got) and math.isnan(right)):
-        return MOST_DIGITS
-    error = abs(got - right) / size if size else math.inf
-    if not error < 1:
-        return 0.0
-    return min(MOST_DIGITS, -math.log10(error)) if error else MOST_DIGITS
+    >>> right_digits([1.001, 5, np.nan], 1, 1).round(1)
+    array([3., 0., 0.])
+    """
+    same = np.equal(got, right) | (np.isnan(got) & np.isnan(right))
+    digits = -np.log10(np.abs(np.subtract(got, right)) / size)
+    return np.where(same, MOST_DIGITS, np.where(digits > 0, np.minimum(digits, MOST_DIGITS), 0.0))

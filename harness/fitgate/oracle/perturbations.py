@@ -4,12 +4,13 @@ A threshold switches on at once. An epsilon or a ridge bends the answer smoothly
 an error that changes at random with the slightest change to the data.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fitgate.core.design import Design
+from fitgate.oracle import causes
 from fitgate.oracle.caller import Ask
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.causes import Cause
@@ -18,7 +19,6 @@ from fitgate_base.arrays import Floats
 
 Turn = Callable[[float], Design]
 """From the failing data at 0 to the easy data at 1."""
-Diagnosis = tuple[Cause | None, str]
 
 _BISECTIONS = 11
 _SUDDEN = 0.02
@@ -26,20 +26,20 @@ _SUDDEN = 0.02
 _PAST_THE_EDGE = 1 / 32
 _FAR = 30
 _ENLARGEMENT = 2.0**27
-_CUTOFF, _RIDGE, _LOST = Cause.RANK_CUTOFF, Cause.REGULARISATION, Cause.CANCELLATION
-_NEIGHBOURS = Cause.WRONG_NEIGHBOURS
+_CUTOFF, _RIDGE, _LOST = causes.RANK_CUTOFF, causes.REGULARISATION, causes.CANCELLATION
 
 
 @dataclass(frozen=True)
 class Perturbation:
     turn: Turn
     sudden: Cause
+    """The cause if the error appears all at once."""
     smooth: Cause
+    """If it grows steadily."""
     erratic: Cause
-    advice: str = ""
-    """For the erratic cause, in place of its usual advice."""
+    """If it changes at random with the slightest change to the data."""
 
-    def diagnose(self, ask: Ask, fault: str) -> Diagnosis | None:
+    def diagnose(self, ask: Ask, fault: str) -> Cause | None:
         """None if easing the data this way does not help."""
         easy = ask(self.turn(1))
         if not easy.is_right_about(fault):
@@ -62,14 +62,18 @@ class Perturbation:
             cause = (
                 self.erratic if is_erratic(ask, past if past.mismatches else edge) else self.smooth
             )
-        return cause, (self.advice if cause is self.erratic else "") or cause.advice
+        return cause
+
+
+Maker = Callable[[Design], Perturbation | None]
+"""Gives None if the data is not hard in its respect."""
 
 
 def is_erratic(ask: Ask, failed: Evaluation) -> bool:
     """Whether the relative error changes much when the data's scale changes by a thousandth."""
     design, wrong, errors = failed.case.design, failed.mismatches[0], []
     for factor in (1, 1.00071, 0.99913, 1.00137):
-        evaluation = ask(_rescaled(design, np.array(factor**2), np.array(factor))(1))
+        evaluation = ask(rescaled(design, np.array(factor**2), np.array(factor))(1))
         if wrong.name not in evaluation.answers.values:
             return False
         referee, at = evaluation.case.referee, wrong.position or 0
@@ -80,9 +84,9 @@ def is_erratic(ask: Ask, failed: Evaluation) -> bool:
     return bool(np.ptp(errors) > 0.1 * np.abs(errors).max())
 
 
-def towards_tidy(design: Design) -> Iterator[Perturbation]:
+def in_turn(design: Design, makers: Sequence[Maker]) -> Iterator[Perturbation]:
     """One for each respect in which the data is hard. Each starts where the last ends."""
-    for make in (_offset, _scale, _collinearity, _noise):
+    for make in makers:
         if perturbation := make(design):
             yield perturbation
             design = perturbation.turn(1)
@@ -91,18 +95,18 @@ def towards_tidy(design: Design) -> Iterator[Perturbation]:
 def enlarging(design: Design) -> Iterator[Perturbation]:
     """Larger numbers drown a fixed epsilon or a fixed number of decimals."""
     for x_factor, y_factor in ((_ENLARGEMENT, _ENLARGEMENT), (1, _ENLARGEMENT), (_ENLARGEMENT, 1)):
-        turn = _rescaled(design, np.array(x_factor), np.array(y_factor))
-        yield Perturbation(turn, _CUTOFF, _RIDGE, Cause.ROUNDING)
+        turn = rescaled(design, np.array(x_factor), np.array(y_factor))
+        yield Perturbation(turn, _CUTOFF, _RIDGE, causes.ROUNDING)
 
 
-def _spread(values: Floats) -> Floats:
+def spread_of(values: Floats) -> Floats:
     peak = np.abs(values).max(axis=1, keepdims=True)
     peak = np.where(peak > 0, peak, 1.0)
     spread = (values / peak).std(axis=1, keepdims=True) * peak
     return np.where(spread > 1e-14 * peak, spread, peak)
 
 
-def _rescaled(design: Design, x_factor: Floats, y_factor: Floats) -> Turn:
+def rescaled(design: Design, x_factor: Floats, y_factor: Floats) -> Turn:
     def turn(t: float) -> Design:
         return design.with_columns(lambda X: X * x_factor**t).with_outcome(
             lambda y: y * y_factor**t
@@ -111,10 +115,10 @@ def _rescaled(design: Design, x_factor: Floats, y_factor: Floats) -> Turn:
     return turn
 
 
-def _offset(design: Design) -> Perturbation | None:
+def offset(design: Design) -> Perturbation | None:
     x_mean, y_mean = design.X.mean(axis=1, keepdims=True), design.y.mean(axis=1, keepdims=True)
-    x_far = np.maximum(np.abs(x_mean) / _spread(design.X), 1)
-    y_far = np.maximum(np.abs(y_mean) / _spread(design.y), 1)
+    x_far = np.maximum(np.abs(x_mean) / spread_of(design.X), 1)
+    y_far = np.maximum(np.abs(y_mean) / spread_of(design.y), 1)
     if not design.intercept or max(x_far.max(initial=1), y_far.max()) < _FAR:
         return None
 
@@ -122,32 +126,24 @@ def _offset(design: Design) -> Perturbation | None:
         moved = design.with_columns(lambda X: (X - x_mean) + x_mean / x_far**t)
         return moved.with_outcome(lambda y: (y - y_mean) + y_mean / y_far**t) if t else design
 
-    if design.k is not None:
-        # A wrong neighbour is always a jump, so only what helps tells the cause.
-        return Perturbation(turn, _LOST, _LOST, _LOST, "Subtract the rows before squaring.")
     return Perturbation(turn, _CUTOFF, _RIDGE, _LOST)
 
 
-def _scale(design: Design) -> Perturbation | None:
-    x_spread, y_spread = _spread(design.X), _spread(design.y)
-    if design.k is not None:
-        # Scaling one column alone would change who is a neighbour.
-        x_spread = x_spread.max(keepdims=True)
+def scale(design: Design) -> Perturbation | None:
+    x_spread, y_spread = spread_of(design.X), spread_of(design.y)
     decades = np.log10(np.append(x_spread, y_spread))
     if np.abs(decades).max() < 1:
         return None
-    turn = _rescaled(design, 1 / x_spread, 1 / y_spread)
-    if design.k is not None and abs(decades[0]) >= 1:
-        return Perturbation(turn, _NEIGHBOURS, _NEIGHBOURS, _NEIGHBOURS)
+    turn = rescaled(design, 1 / x_spread, 1 / y_spread)
     # Digits lost where columns differ in size are a solver's doing, not a fixed decimal place's.
     uneven = len(decades) > 2 and np.ptp(decades[:-1]) > 2
-    return Perturbation(turn, _CUTOFF, _RIDGE, _CUTOFF if uneven else Cause.ROUNDING)
+    return Perturbation(turn, _CUTOFF, _RIDGE, _CUTOFF if uneven else causes.ROUNDING)
 
 
-def _collinearity(design: Design) -> Perturbation | None:
-    if not design.is_least_squares or len(design.predictors) < 2 or design.n <= len(design.terms):
+def collinearity(design: Design) -> Perturbation | None:
+    if len(design.predictors) < 2 or design.n <= len(design.terms):
         return None
-    centre, spread = design.X.mean(axis=1, keepdims=True), _spread(design.X)
+    centre, spread = design.X.mean(axis=1, keepdims=True), spread_of(design.X)
     _, sizes, axes = np.linalg.svd(((design.X - centre) / spread)[0], full_matrices=False)
     if not _FAR < sizes[0] / max(sizes[-1], 1e-300) < 1e14:
         return None
@@ -158,15 +154,13 @@ def _collinearity(design: Design) -> Perturbation | None:
         return eased if t else design
 
     advice = "Solve by QR or SVD: forming XᵀX squares the condition number."
-    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST, advice)
+    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST.advising(advice))
 
 
-def _noise(design: Design) -> Perturbation | None:
-    if design.k is not None:
-        return None
+def noise(design: Design) -> Perturbation | None:
     fitted = LeastSquares(design).fitted if design.predicted is None else design.predicted
     residuals = design.y - fitted
-    ratio = _spread(design.y)[0, 0] / np.abs(residuals).mean()
+    ratio = spread_of(design.y)[0, 0] / np.abs(residuals).mean()
     if not _FAR < ratio < 1e14:
         return None
 
@@ -174,4 +168,4 @@ def _noise(design: Design) -> Perturbation | None:
         return replace(design, y=fitted + residuals * ratio**t) if t else design
 
     advice = "Sum the squared residuals themselves, not a difference of large sums."
-    return Perturbation(turn, Cause.ROUNDING, _RIDGE, _LOST, advice)
+    return Perturbation(turn, causes.ROUNDING, _RIDGE, _LOST.advising(advice))

@@ -1,206 +1,139 @@
-"""Judge answers by exact arithmetic, with a tolerance that follows the problem."""
+"""The right answers to one design. Each kind has a subclass that works them out."""
 
-from collections.abc import Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
-from fitgate.exact import ExactLeastSquares, metrics, neighbours
-from fitgate.oracle.conventions import other_conventions, wrong_where_undefined
-from fitgate.oracle.mismatch import FITTED, MOST_DIGITS, Judgement, Mismatch
+from fitgate.core.kind import Kind
+from fitgate.oracle.mismatch import EXACT_ANSWER, Judgement, Mismatch
 from fitgate.oracle.scales import Scales
-from fitgate.oracle.tolerance import SENSITIVITY_FACTOR, Tolerance, own_size
-from fitgate.subjects.builtin import scores_on_test
+from fitgate.oracle.tolerance import SENSITIVITY_FACTOR, Tolerance, nudged
 from fitgate_base.arrays import Flags, Floats
 
 Values = Mapping[str, Floats]
+"""By quantity. Each leads with the replicate axis."""
 
 
-class Referee:
-    """The right answers to one design. Several subjects can be judged for the price of one."""
+class Referee(ABC):
+    """A subclass must have `solve`. It overrides the rest only where its kind differs."""
 
-    def __init__(self, design: Design, tolerance: Tolerance) -> None:
-        self.design = design
-        self.tolerance = tolerance
+    authority = EXACT_ANSWER
+    fewest_rows = 2
+    """A counterexample is not shrunk below this."""
+
+    def __init__(self, kind: Kind, design: Design, tolerance: Tolerance) -> None:
+        self.kind, self.design, self.tolerance = kind, design, tolerance
         self.scales = Scales(design)
         self._right: dict[str, Floats] = {}
-        self._replicates: dict[int, Referee] = {}
+        self._replicates: dict[int, Self] = {}
 
-    def right(self, name: str) -> Floats:
-        design = self.design
-        if name in self._right:
-            return self._right[name]
-        if design.predicted is not None:
-            value = metrics.score(name, design.y, design.predicted)
-        elif design.k is None or design.X_test is None:
-            value = self._solution.value(name)
-        elif name == "predictions":
-            value = neighbours.predict(design.X, design.y, design.X_test, design.k)
-        else:
-            value = scores_on_test(design, self.right("predictions"), [name], metrics.score)[name]
-        return self._right.setdefault(name, value)
-
-    def size(self, name: str) -> Floats:
-        """What the errors of `name` are relative to."""
-        return np.fmax(np.abs(self.right(name)), self.scales.of(name))
-
-    def judge(self, values: Values) -> Judgement:
-        """Stops at the first replicate that has a wrong value."""
-        with np.errstate(all="ignore"):
-            close = {name: self._close(name, got, self.right(name)) for name, got in values.items()}
-            digits = {name: self._digits(name, values[name], close[name]) for name in values}
-            undecided: set[str] = set()
-            for index in range(self.design.size):
-                doubtful = [name for name in values if not close[name][index].all()]
-                if not doubtful and index not in self.unanswerable:
-                    continue
-                own = {name: value[index : index + 1] for name, value in values.items()}
-                closer = self.replicate(index).look_closer(own, doubtful)
-                if closer.mismatches:
-                    return Judgement(closer.mismatches, index)
-                undecided |= closer.undecided
-                for name, found in closer.digits.items():
-                    digits[name] = np.fmin(digits[name], found)
-        judged = {name: float(found) for name, found in digits.items() if not np.isnan(found)}
-        return Judgement(digits=judged, undecided=frozenset(undecided))
-
-    def replicate(self, index: int) -> "Referee":
-        if self.design.size == 1:
-            return self
-        if index not in self._replicates:
-            self._replicates[index] = Referee(self.design.replicate(index), self.tolerance)
-        return self._replicates[index]
+    @abstractmethod
+    def solve(self, name: str) -> Floats:
+        """A quantity for each replicate, right to the last digits. NaN where it is undefined."""
 
     @property
-    def unanswerable(self) -> Mapping[int, str]:
+    def errors(self) -> Mapping[int, str]:
         """The replicates that have no single right answer, and why."""
-        return self._solution.errors if self.design.is_least_squares else {}
+        return {}
 
-    def is_ill_posed(self, name: str) -> bool:
-        """For one replicate: rounding the inputs could change `name` beyond recognition."""
-        with np.errstate(all="ignore"):
-            reach, size = self.sensitivity(name), self.size(name)
-            return not (np.isfinite(reach) & (reach <= self.tolerance.ceiling * size)).all()
+    def too_costly(self, name: str) -> str | None:
+        """Why working out this quantity would take too long, if it would."""
+        return None
 
-    def look_closer(self, values: Values, doubtful: list[str]) -> Judgement:
-        """Judge those values of one replicate that are not plainly right."""
-        if self.unanswerable:
-            return self._judge_dependent(values)
-        if self.design.k is not None and "predictions" in values:
-            self._adopt_neighbours(values["predictions"])
-        mismatches, digits, undecided = [], {}, set()
-        for name in doubtful:
-            got = values[name]
-            wrong, unsure, right = self._sort_out(name, got)
-            if wrong.any():
-                mismatches.append(self._worst(name, got, right, wrong))
-            elif unsure.any():
-                undecided.add(name)
-            else:
-                digits[name] = self._digits(name, got, np.isfinite(right), right)
-        return Judgement(tuple(mismatches), 0, digits, frozenset(undecided))
+    def scale(self, name: str) -> Floats:
+        """How large the quantity could well have been. It broadcasts against its values."""
+        return self.scales.of(self.kind.by_name[name])
 
-    @cached_property
-    def _solution(self) -> ExactLeastSquares:
-        return ExactLeastSquares(self.design)
+    def tolerance_for(self, name: str) -> Tolerance:
+        return self.tolerance
 
-    def _close(self, name: str, got: Floats, right: Floats) -> Flags:
-        allowance = self.tolerance.allowance(name, right, self.scales.of(name))
-        near = np.isfinite(right) & np.isfinite(got) & (np.abs(got - right) <= allowance)
-        return np.asarray(near | (got == right) | (np.isnan(got) & np.isnan(right)))
+    def other_conventions(self, name: str) -> Iterator[tuple[Collection[str], Floats]]:
+        """For one replicate: other values that sound libraries give, each with words for why."""
+        return iter(())
 
-    def _digits(self, name: str, got: Floats, where: Flags, right: Floats | None = None) -> float:
-        """The fewest right digits among the defined values; NaN if there are none."""
-        right = self.right(name) if right is None else right
-        error = np.where(got == right, 0.0, np.abs(got - right) / self.size(name))
-        errors = error[where & ~np.isnan(right)]
-        return float(np.clip(-np.log10(errors.max()), 0, MOST_DIGITS)) if errors.size else np.nan
+    def adopt(self, values: Values) -> Collection[str]:
+        """For one replicate with many right answers: make a valid one of the subject's `right`.
 
-    def _sort_out(self, name: str, got: Floats) -> tuple[Flags, Flags, Floats]:
-        """Which values are wrong, which cannot be told, and the right ones that come nearest."""
-        verdicts = []
-        for right in self._accepted(name):
-            if self._close(name, got, right).all():
-                return np.zeros(got.shape, bool), np.zeros(got.shape, bool), right
-            verdicts.append(right)
-        sorted_out = [(*self._against(name, got, right), right) for right in verdicts]
-        return min(sorted_out, key=lambda found: (found[0].any(), found[1].any()))
+        Returns words for any convention that the subject's answer follows.
+        """
+        return ()
 
-    def _accepted(self, name: str) -> Iterator[Floats]:
-        yield self.right(name)
-        if self.design.is_least_squares:
-            for conventions in other_conventions(self.design):
-                yield self._solution.with_conventions(conventions).value(name)
+    def wrong_where_undefined(self, name: str, got: Floats) -> Flags:
+        """For one replicate: the values that are wrong although no value is the right one."""
+        return np.zeros(got.shape, bool)
 
-    def _against(self, name: str, got: Floats, right: Floats) -> tuple[Flags, Flags]:
-        undefined = np.isnan(right)
-        nonsense = undefined & wrong_where_undefined(name, got, self.design, self.tolerance.floor)
-        off = ~self._close(name, got, right) & ~undefined
-        if not off.any():
-            return nonsense, off
-        reach, size = self.sensitivity(name), self.size(name)
-        vague = ~(reach <= self.tolerance.ceiling * size) | np.isinf(size)
-        # Once rounding could do as much as the value's own size, no answer is provably wrong.
-        hopeless = vague & (~(reach < size) | ~np.isfinite(got))
-        if np.isinf(right).any() and np.isfinite(reach).all():
-            hopeless[...] = False
-        within = np.abs(got - right) <= reach
-        return nonsense | (off & ~within & ~hopeless), off & vague
+    def judge_without_answer(self, values: Values) -> Judgement:
+        """For one replicate that is in `errors`: what can be said of the values all the same."""
+        return Judgement()
+
+    def joint_mismatches(self, values: Values) -> Mapping[int, Mismatch]:
+        """By replicate: numbers that may each be close enough, but do not fit together."""
+        return {}
+
+    def has_no_single_answer(self, names: Collection[str]) -> bool:
+        """For one replicate."""
+        return bool(self.errors) or any(np.isnan(self.right(name)).all() for name in names)
+
+    def may_refuse(self, names: Collection[str]) -> bool:
+        """For one replicate: a sound subject may raise an error."""
+        return self.has_no_single_answer(names)
+
+    def peculiarities(self, names: Collection[str]) -> Hashable:
+        """For one replicate: what shrinking must keep, or it would show some other fault."""
+        return self.is_constant
+
+    def nudged(self) -> Iterator[Design]:
+        """Copies of one replicate, with every input moved by a few units in the last place."""
+        return nudged(self.design, self.tolerance, float(self.scales.y_spread[0]))
 
     def sensitivity(self, name: str) -> Floats:
-        """What moving each input by a few units in the last place could do, with a margin."""
-        if self.design.k is not None:
-            # The neighbours stay who they are, so only the rounding of their mean is left.
-            scale = self.tolerance.epsilon * np.abs(self.design.y).max()
-            return np.full(self.right(name).shape, SENSITIVITY_FACTOR * scale)
+        """For one replicate: how far rounding the inputs could move a quantity, with a margin."""
         right = self.right(name)
         moves = [
             np.where((v := n.right(name)) == right, 0, np.abs(v - right)) for n in self._nudged
         ]
         return np.asarray(SENSITIVITY_FACTOR * np.max(moves, axis=0))
 
+    def on(self, design: Design) -> Self:
+        """The same referee for other data."""
+        return type(self)(self.kind, design, self.tolerance)
+
+    def right(self, name: str) -> Floats:
+        if name not in self._right:
+            self._right[name] = self.solve(name)
+        return self._right[name]
+
+    def size(self, name: str) -> Floats:
+        """What the errors of `name` are relative to."""
+        return np.fmax(np.abs(self.right(name)), self.scale(name))
+
+    def allowance(self, name: str, right: Floats) -> Floats:
+        """The error that is allowed however well conditioned the problem is."""
+        unit = self.kind.by_name[name].unit
+        return self.tolerance_for(name).allowance(unit, right, self.scale(name))
+
+    def replicate(self, index: int) -> Self:
+        if self.design.size == 1:
+            return self
+        if index not in self._replicates:
+            self._replicates[index] = self.on(self.design.replicate(index))
+        return self._replicates[index]
+
+    @np.errstate(all="ignore")
+    def is_ill_posed(self, name: str) -> bool:
+        """For one replicate: rounding the inputs could change `name` beyond recognition."""
+        reach, most = self.sensitivity(name), self.tolerance_for(name).ceiling * self.size(name)
+        return not (np.isfinite(reach) & (reach <= most)).all()
+
+    @property
+    def is_constant(self) -> bool:
+        """For one replicate: every y is the same."""
+        return bool((self.design.y == self.design.y[:, :1]).all())
+
     @cached_property
-    def _nudged(self) -> list["Referee"]:
-        y_scale = float(self.scales.of("predictions")[0, 0])
-        copies = self.tolerance.nudged(self.design, y_scale)
-        return [Referee(copy, self.tolerance) for copy in copies]
-
-    def _worst(self, name: str, got: Floats, right: Floats, wrong: Flags) -> Mismatch:
-        size = own_size(name, right, self.size(name))
-        error = np.nan_to_num(np.abs(got - right) / size, nan=np.finfo(float).max)
-        # The intercept is wrong whenever a slope is, and tells the reader less.
-        if QUANTITIES[name].per_term and self.design.intercept and wrong[0, 1:].any():
-            error[0, 0] = -1
-        at = int(np.where(wrong, error, -np.inf).argmax())
-        position = at if got.ndim == 2 else None
-        return Mismatch(name, position, *(float(array.flat[at]) for array in (got, right, size)))
-
-    def _adopt_neighbours(self, predictions: Floats) -> None:
-        """Where rows tie, take the subject's choice among them for the right one."""
-        design, right = self.design, self.right("predictions")
-        assert design.X_test is not None and design.k is not None
-        slack = self.tolerance.allowance("predictions", right, self.scales.of("predictions"))
-        valid = neighbours.admissible(
-            design.X, design.y, design.X_test, design.k, predictions, slack
-        )
-        self._right = {"predictions": np.where(valid, predictions, right)}
-
-    def _judge_dependent(self, values: Values) -> Judgement:
-        """With dependent columns, any coefficients that give the right fitted values will do."""
-        coef, right = values.get("coef"), self._solution.fitted
-        if coef is None or not np.isfinite(coef).all() or not np.isfinite(right).all():
-            return Judgement()
-        design = self.design
-        columns = np.insert(design.X[0], 0, 1.0, axis=1) if design.intercept else design.X[0]
-        fitted, size = columns @ coef[0], float(self.scales.of("predictions")[0, 0])
-        rounding = SENSITIVITY_FACTOR * self.tolerance.epsilon * (np.abs(columns) @ np.abs(coef[0]))
-        allowed = np.clip(rounding, self.tolerance.floor * size, self.tolerance.ceiling * size)
-        excess = np.abs(fitted - right[0]) - allowed
-        if design.weights is not None:
-            excess[design.weights[0] == 0] = 0
-        if (excess <= 0).all():
-            return Judgement(digits={"coef": MOST_DIGITS})
-        at = int(excess.argmax())
-        return Judgement((Mismatch(FITTED, at, float(fitted[at]), float(right[0, at]), size),))
+    def _nudged(self) -> list[Self]:
+        return [self.on(copy) for copy in self.nudged()]

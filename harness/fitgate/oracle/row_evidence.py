@@ -1,4 +1,4 @@
-"""Evidence on which rows a subject uses: none left out, none grouped, the right neighbours."""
+"""Evidence on which rows a subject uses: whether it leaves some out, or groups them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,26 +10,23 @@ from fitgate.core.design import Design
 from fitgate.oracle.caller import Ask
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.mismatch import Mismatch
-from fitgate.oracle.referee import Referee
 
 _FEW_ROWS = 12
 _LONG = 20_000
-_MOST_ROWS_WEIGHED = 45
-"""Each row gets a binary digit of the outcome, and a float has 53."""
 
 
 def drops_rows(ask: Ask, evaluation: Evaluation) -> bool:
     design, wrong = evaluation.case.design, evaluation.mismatches[0]
-    if design.k is not None:
-        return False
     if any(_explains(design.rows(kept), evaluation) for kept in _subsets(design)):
         return True
     long = design.n > _LONG
     rows = np.unique(np.linspace(0, design.n - 1, 3 if long else _FEW_ROWS).astype(int))
     rows = np.union1d(rows, [1, design.n - 2])
     moved = [ask(_moved(design, row)) for row in rows]
-    if any(_is_deaf(each, wrong) for each in moved):
-        return any(_value(each, wrong) != wrong.got and not _is_deaf(each, wrong) for each in moved)
+    if any(_is_unmoved(each, wrong) for each in moved):
+        return any(
+            value_like(each, wrong) != wrong.got and not _is_unmoved(each, wrong) for each in moved
+        )
     if design.n < len(design.terms) + 3:
         return False
     return any(ask(_harmless(design, row)).is_right_about(wrong.name) for row in (0, design.n - 1))
@@ -38,10 +35,8 @@ def drops_rows(ask: Ask, evaluation: Evaluation) -> bool:
 def averages_batches(ask: Ask, evaluation: Evaluation) -> bool:
     """It is right while the data is short or every stretch of it is alike, and order matters."""
     design, wrong = evaluation.case.design, evaluation.mismatches[0]
-    if design.k is not None:
-        return False
     shuffled = design.rows(np.random.default_rng(0).permutation(design.n))
-    if not abs(_value(ask(shuffled), wrong) - wrong.got) > 1e-3 * abs(wrong.got - wrong.right):
+    if not abs(value_like(ask(shuffled), wrong) - wrong.got) > 1e-3 * abs(wrong.got - wrong.right):
         return False
     fewest = len(design.terms) + 1
     # 240 repeats split evenly into any small number of batches.
@@ -49,46 +44,23 @@ def averages_batches(ask: Ask, evaluation: Evaluation) -> bool:
     return any(ask(each).is_right_about(wrong.name) for each in (design.rows(slice(fewest)), alike))
 
 
-def picks_wrong_neighbours(ask: Ask, evaluation: Evaluation) -> bool:
-    """With yⱼ = 2ʲ, a plain mean spells out in binary which rows went into it."""
-    design, wrong = evaluation.case.design, evaluation.mismatches[0]
-    if design.k is None or design.X_test is None or wrong.position is None:
-        return False
-    distances = np.linalg.norm(design.X[0] - design.X_test[0, wrong.position], axis=1)
-    nearest = np.argsort(distances, kind="stable")[:_MOST_ROWS_WEIGHED]
-    y = np.zeros(design.y.shape)
-    y[0, nearest] = 2.0 ** np.arange(len(nearest))[::-1]
-    spelt = ask(replace(design, y=y))
-    total = _value(spelt, wrong)
-    if wrong.name not in spelt.faults or not 0 <= total < 2**53:
-        return False
-    for count in range(1, design.n + 1):
-        digits = round(total * count)
-        unseen = design.n - len(nearest)
-        if (
-            abs(total * count - digits) <= 1e-14 * digits
-            and count - unseen <= digits.bit_count() <= count
-        ):
-            return True
-    return False
-
-
-def _value(evaluation: Evaluation, like: Mismatch) -> float:
+def value_like(evaluation: Evaluation, like: Mismatch) -> float:
+    """The subject's number for the quantity and position that were wrong in `like`."""
     values = evaluation.answers.values.get(like.name)
     return np.nan if values is None else float(values.flat[like.position or 0])
 
 
-def _is_deaf(moved: Evaluation, wrong: Mismatch) -> bool:
+def _is_unmoved(moved: Evaluation, wrong: Mismatch) -> bool:
     """The right answer moved, and the subject's all but stood still."""
     right = moved.case.referee.right(wrong.name).flat[wrong.position or 0]
-    return bool(abs(_value(moved, wrong) - wrong.got) < 0.003 * abs(right - wrong.right))
+    return bool(abs(value_like(moved, wrong) - wrong.got) < 0.003 * abs(right - wrong.right))
 
 
 def _explains(design: Design, evaluation: Evaluation) -> bool:
     wrong = evaluation.mismatches[0]
-    if design.n < len(design.terms):
+    if design.n < len(design.terms) or not evaluation.case.kind.domain.contains(design):
         return False
-    value = Referee(design, evaluation.case.tolerance).right(wrong.name).flat[wrong.position or 0]
+    value = evaluation.case.referee.on(design).right(wrong.name).flat[wrong.position or 0]
     return bool(
         abs(value - wrong.got) <= min(1e-9 * wrong.size, 1e-4 * abs(wrong.got - wrong.right))
     )

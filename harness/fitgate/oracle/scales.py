@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES, Unit
+from fitgate.core.quantities import Extent, Quantity, Unit
 from fitgate_base.arrays import Floats
 
 
@@ -15,37 +15,40 @@ class Scales:
     def __init__(self, design: Design) -> None:
         self._design = design
 
-    def of(self, name: str) -> Floats:
+    @np.errstate(all="ignore")
+    def of(self, quantity: Quantity) -> Floats:
         """Broadcasts against the quantity's values."""
-        quantity = QUANTITIES[name]
-        with np.errstate(all="ignore"):
-            match quantity.unit:
-                case Unit.COEFFICIENT | Unit.COEFFICIENT_SPREAD:
-                    return self._coefficients
-                case Unit.RESPONSE:
-                    return self._y_spread[:, None]
-                case Unit.RESPONSE_SPREAD:
-                    return self._y_spread * (np.sqrt(self._mean_weight) if name == "sigma" else 1)
-                case Unit.MEAN_SQUARE:
-                    return self._y_spread**2
-                case Unit.SUM_OF_SQUARES:
-                    return self._y_spread**2 * self._mean_weight * self._design.n
-        scale = 1.0 if quantity.unit is Unit.RATIO else 0.0
-        return np.full((1, 1) if quantity.per_term else 1, scale)
+        if quantity.unit in (Unit.COEFFICIENT, Unit.COEFFICIENT_SPREAD):
+            return self._coefficients
+        scale = self._per_replicate(quantity)
+        return scale if quantity.extent is Extent.ONE else scale[:, None]
+
+    def _per_replicate(self, quantity: Quantity) -> Floats:
+        match quantity.unit:
+            case Unit.RESPONSE_SPREAD if quantity.name == "sigma":
+                return self.y_spread * np.sqrt(self._mean_weight)
+            case Unit.RESPONSE | Unit.RESPONSE_SPREAD:
+                return self.y_spread
+            case Unit.MEAN_SQUARE:
+                return self.y_spread**2
+            case Unit.SUM_OF_SQUARES:
+                return self.y_spread**2 * self._mean_weight * self._design.n
+        return np.full(1, 1.0 if quantity.unit is Unit.RATIO else 0.0)
 
     @cached_property
-    def _y_spread(self) -> Floats:
-        spread, centre = self._moments(self._design.y[:, :, None])
+    def y_spread(self) -> Floats:
+        """The SD of y or, if y is constant, its size."""
+        spread, centre = self.moments(self._design.y[:, :, None])
         return np.where(spread > 0, spread, np.abs(centre))[:, 0]
 
     @cached_property
     def _coefficients(self) -> Floats:
-        spread, centre = self._moments(self._design.X)
-        slopes = self._y_spread[:, None] / np.where(spread > 0, spread, np.inf)
+        spread, centre = self.moments(self._design.X)
+        slopes = self.y_spread[:, None] / np.where(spread > 0, spread, np.inf)
         if not self._design.intercept:
             return slopes
         # The intercept is the line's height far from the data, so it inherits the slopes' scale.
-        intercept = self._y_spread + (np.abs(centre) * slopes).sum(axis=1)
+        intercept = self.y_spread + (np.abs(centre) * slopes).sum(axis=1)
         return np.column_stack([intercept, slopes])
 
     @cached_property
@@ -53,7 +56,8 @@ class Scales:
         weights = self._design.weights
         return np.ones(1) if weights is None else weights.mean(axis=1)
 
-    def _moments(self, columns: Floats) -> tuple[Floats, Floats]:
+    @np.errstate(all="ignore")
+    def moments(self, columns: Floats) -> tuple[Floats, Floats]:
         """Each column's spread and the centre that it is measured from."""
         weights = self._design.weights
         share = np.ones((1, self._design.n, 1)) if weights is None else weights[:, :, None]

@@ -1,17 +1,17 @@
 """Cut a failing case down to few rows and round numbers that still show the same fault."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import Case, Evaluation
-from fitgate_base.arrays import Floats
+from fitgate.subjects.subject import Subject
+from fitgate_base.arrays import Floats, predictor_names
 
 _MOST_CALLS = 300
 _MOST_CALLS_IF_FATAL = 3
@@ -25,7 +25,8 @@ _PLAIN_DIGITS = 3.0
 def shrink(caller: Caller, evaluation: Evaluation) -> list[Evaluation]:
     """Ever simpler evaluations: `evaluation`, then one for each pass that gained something."""
     shrinker, stages = _Shrinker(caller, evaluation), [evaluation]
-    for simpler in (_one_new_row, _fewer_columns, _smaller_k, _fewer_rows, _smaller_k, _fewer_rows):
+    params = partial(_smaller_params, caller.subject)
+    for simpler in (_one_new_row, _fewer_columns, params, _fewer_rows, params, _fewer_rows):
         while any(map(shrinker.accept, simpler(shrinker.design))):
             pass
         stages.append(shrinker.best)
@@ -43,7 +44,7 @@ class _Shrinker:
         )
         self._deadline = time.perf_counter() + _MOST_SECONDS
         fault, case = evaluation.faults[0], evaluation.case
-        self._case = replace(case, names=(fault,)) if fault in QUANTITIES else case
+        self._case = replace(case, names=(fault,)) if fault in case.names else case
 
     @property
     def design(self) -> Design:
@@ -53,7 +54,9 @@ class _Shrinker:
         if self._calls <= 0 or time.perf_counter() > self._deadline:
             return False
         case = replace(self._case, design=design)
-        if not case.input_format.can_hold(design) or _defects(case) != _defects(self._first.case):
+        if not case.input_format.can_hold(design) or _peculiarities(case) != _peculiarities(
+            self._first.case
+        ):
             return False
         self._calls -= 1
         evaluation = self._caller.put(case)
@@ -76,42 +79,39 @@ class _Shrinker:
         )
 
 
-def _defects(case: Case) -> tuple[bool, ...]:
+def _peculiarities(case: Case) -> Hashable:
     """What would turn the example into one about something else."""
     design = case.complete or case.design
-    if design.n < (1 if design.k is not None else 2) or design.n < (design.k or 0):
-        return (True,)
-    constant = bool(design.k is None and (design.y == design.y[0, 0]).all())
-    if not design.is_least_squares:
-        return (
-            constant,
-            bool(case.complete),
-            case.input_format.container == "short" and design.n < 3,
-        )
-    counted = design.rows_counted
-    few_clusters = design.groups is not None and len(np.unique(design.groups)) <= len(design.terms)
-    if case.referee.unanswerable:
-        return constant, bool(case.complete), few_clusters
-    inferring = any(name not in ("coef", "predictions") for name in case.names)
-    perfect = inferring and not case.referee.right("r2")[0] < 1
-    return constant, bool(case.complete), few_clusters, counted <= len(design.terms), perfect
+    fewest = 3 if case.input_format.container == "short" else 1
+    if design.n < fewest or not case.is_valid or design.n < case.referee.fewest_rows:
+        return None
+    return bool(case.complete), case.referee.peculiarities(case.names)
 
 
 def _one_new_row(design: Design) -> Iterator[Design]:
     if design.X_test is not None and (count := design.X_test.shape[1]) > 1:
-        yield replace(design, X_test=design.X_test[:, : count // 2])
-        yield replace(design, X_test=design.X_test[:, count // 2 :])
+        for half in (slice(count // 2), slice(count // 2, None)):
+            y_test = None if design.y_test is None else design.y_test[:, half]
+            yield replace(design, X_test=design.X_test[:, half], y_test=y_test)
 
 
 def _fewer_columns(design: Design) -> Iterator[Design]:
     count = len(design.predictors)
     halves = [slice(count // 2), slice(count // 2, None)] if count > 2 else []
-    for dropped in (*halves, *reversed(range(count if count > 1 else 0))):
-        yield design.with_columns(partial(np.delete, obj=dropped, axis=2))
+    choices: list[slice | int] = [*halves, *reversed(range(count if count > 1 else 0))]
+    for dropped in choices:
+        fewer = design.with_columns(partial(np.delete, obj=dropped, axis=2))
+        if design.predictors != predictor_names(count):
+            fewer = replace(fewer, predictors=tuple(np.delete(design.predictors, dropped).tolist()))
+        yield fewer
 
 
-def _smaller_k(design: Design) -> Iterator[Design]:
-    return (replace(design, k=k) for k in range(1, min(design.k or 0, 4)))
+def _smaller_params(subject: Subject, design: Design) -> Iterator[Design]:
+    """Smaller counts, such as a number of neighbours, since they let the rows be fewer."""
+    for param in subject.kind.call.params:
+        if param.whole and param.name in subject.free:
+            smaller = [value for value in param.values[:3] if value < design.params[param.name]]
+            yield from (design.with_params(**{param.name: value}) for value in smaller)
 
 
 def _fewer_rows(design: Design) -> Iterator[Design]:

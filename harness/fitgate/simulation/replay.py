@@ -10,19 +10,18 @@ from typing import Any
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES
-from fitgate.oracle.counterexample import FORMAT, load_case, load_design, preview
+from fitgate.core.kind import Kind
+from fitgate.kinds.guess import require_loadable
+from fitgate.kinds.registry import find_kind
+from fitgate.kinds.subjects import make_subject
+from fitgate.oracle.counterexample import FORMAT, load_case, load_design, load_tolerance, preview
 from fitgate.oracle.law_search import Search
-from fitgate.oracle.laws import LAWS
-from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.checks.always import Condition
 from fitgate.simulation.checks.batch import Batch
 from fitgate.simulation.checks.measure import Measure
-from fitgate.simulation.checks.paired import Paired
 from fitgate.simulation.checks.tally import Stop
+from fitgate.simulation.scenario import asking
 from fitgate.simulation.scenario.vocabulary import Vocabulary
-from fitgate.subjects.registry import kind_named, make_subject
-from fitgate.subjects.shape import require_loadable
 from fitgate.subjects.subject import Subject
 from fitgate.subjects.user import UserSubject
 from fitgate_base.data.block import Block, Truth
@@ -41,12 +40,14 @@ _Work = Callable[[], Stop]
 _RIGHT = Stop(Status.PASS, "the saved data now gets the right answer")
 
 
-def replay(path: Path, subject: str | None = None) -> Report:
-    """`subject` stands in for the one that the file names."""
+def replay(path: Path, subject: str | None = None, kind: str | None = None) -> Report:
+    """`subject` and `kind` stand in for those that the file names."""
     with worker.scope():
         try:
             document = _read(path)
-            work = _TESTS[document["test"]](document, _Subjects(subject, "isolate" in document))
+            work = _TESTS[document["test"]](
+                document, _Subjects(subject, kind, "isolate" in document)
+            )
         except InputError as error:
             raise (error if error.file else InputError(error.message, path)) from None
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -77,20 +78,19 @@ def _read(path: Path) -> _Document:
 @dataclass(frozen=True)
 class _Subjects:
     instead: str | None
+    kind: str | None
     isolated: bool
 
     def find(self, record: _Document, *, replaceable: bool = True) -> Subject:
         reference, folder = record["reference"], Path(record.get("folder", ""))
-        with suppress(KeyError, InputError):
-            split_reference(record["relative"], Path())
-            reference = record["relative"]
+        reference = _if_here(record.get("relative")) or reference
         if self.instead and replaceable:
             reference, folder = self.instead, Path()
         if not isinstance(reference, str):
             raise InputError("the subject was passed from Python; name it with --subject")
         subject = make_subject(
             reference,
-            kind_named(record["kind"]),
+            self._kind(record),
             folder=folder if folder.is_dir() else Path(),
             args=dict(record.get("args", {})),
             timeout=float(record.get("timeout", worker.DEFAULT_TIMEOUT)),
@@ -100,15 +100,32 @@ class _Subjects:
         require_loadable(subject)
         return subject
 
+    def _kind(self, record: _Document) -> Kind:
+        written = self.kind or _if_here(record.get("relative_kind")) or record["kind"]
+        if written.startswith("<"):
+            raise InputError("the kind was passed from Python; name it with --as")
+        return find_kind(written)
+
+
+def _if_here(reference: str | None) -> str | None:
+    """A reference that is relative to the working folder, if its file is there."""
+    with suppress(InputError):
+        return reference if reference and split_reference(reference, Path()) else None
+    return None
+
 
 def _exact(document: _Document, subjects: _Subjects) -> _Work:
-    case, subject = load_case(document), subjects.find(document["subject"])
+    subject = subjects.find(document["subject"])
+    peer = subjects.find(document["other"], replaceable=False) if "other" in document else None
+    case = load_case(document, subject.kind, peer)
     _require_suited(subject, case.design)
 
     def work() -> Stop:
         if reason := subject.cannot_fit(case.design):
             return Stop(Status.SKIP, reason)
         evaluation = case.put_to(subject)
+        if peer and not evaluation.crash and case.referee.errors:
+            return Stop(Status.FAIL, f"{peer.label} {case.referee.errors[0]}")
         if evaluation.faults:
             lines = (
                 evaluation.crash.details if evaluation.crash else "",
@@ -125,11 +142,14 @@ def _exact(document: _Document, subjects: _Subjects) -> _Work:
 
 
 def _law(document: _Document, subjects: _Subjects) -> _Work:
-    subject, law = subjects.find(document["subject"]), LAWS[document["law"]]
+    subject = subjects.find(document["subject"])
+    law = next((each for each in subject.kind.laws if each.name == document["law"]), None)
     design, amount = load_design(document["data"]), float(document["amount"])
-    if amount not in law.amounts or not law.applies_to(subject) or not subject.kind.suits(design):
-        raise InputError(f"the law {law.name} does not apply to this subject, data or amount")
-    search = Search(law, subject, Tolerance(**document["tolerance"]))
+    if not (
+        law and amount in law.amounts and law.applies_to(subject) and subject.kind.suits(design)
+    ):
+        raise InputError(f"the law {document['law']!r:.80} does not apply to this subject or data")
+    search = Search(law, subject, load_tolerance(document["tolerance"]))
 
     def work() -> Stop:
         if violation := search.attempt(design, amount):
@@ -138,15 +158,6 @@ def _law(document: _Document, subjects: _Subjects) -> _Work:
         return _RIGHT if search.tried else Stop(Status.SKIP, "the law covers nothing it returns")
 
     return work
-
-
-def _pair(document: _Document, subjects: _Subjects) -> _Work:
-    subject = subjects.find(document["subject"])
-    other = subjects.find(document["other"], replaceable=False)
-    names = tuple(QUANTITIES[name].name for name in document["quantities"])
-    paired = Paired("", subject, other, names, Tolerance(**document["tolerance"]))
-    batch = _batch(Block(1, {}), {"": load_design(document["data"])}, {"": subject}, {})
-    return lambda: found if isinstance(found := paired.observe(batch), Stop) else _RIGHT
 
 
 def _expression(document: _Document, subjects: _Subjects) -> _Work:
@@ -161,8 +172,9 @@ def _expression(document: _Document, subjects: _Subjects) -> _Work:
     block = Block(1, columns, truth=_truth(document["truth"]))
     batch = _batch(block, designs, named, document["constants"])
     expression = Expression.parse(document["expression"])
+    quantities = {name: asking.quantities_of(named[name], d) for name, d in designs.items()}
     truth = {k: Expression.parse(text) for k, text in document.get("stated_truth", {}).items()}
-    vocabulary = Vocabulary(designs, block, batch.constants, truth=truth)
+    vocabulary = Vocabulary(designs, block, batch.constants, truth=truth, quantities=quantities)
     if document["test"] == "finite":
         measure = Measure.of(expression, vocabulary)
         batch.needs = measure.needs
@@ -182,9 +194,7 @@ def _batch(
     block: Block, designs: dict[str, Design], subjects: dict[str, Subject], constants: _Document
 ) -> Batch:
     for name, design in designs.items():
-        # A metric is given a fit's design, and scores the home-grown predictions.
-        if not subjects[name].kind.is_metric:
-            _require_suited(subjects[name], design)
+        _require_suited(subjects[name], asking.design_for(subjects[name], design))
     return Batch(block, designs, subjects, dict(constants), {}, random=False)
 
 
@@ -203,7 +213,7 @@ def _truth(saved: _Document | None) -> Truth | None:
 _TESTS: Mapping[str, Callable[[_Document, _Subjects], _Work]] = {
     "exact": _exact,
     "law": _law,
-    "pair": _pair,
+    "pair": _exact,
     "finite": _expression,
     "always": _expression,
 }

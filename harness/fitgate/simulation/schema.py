@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from fitgate.core.quantities import QUANTITIES
-from fitgate.oracle.laws import LAWS
+from fitgate.kinds.registry import KINDS, MODEL_KEYS
+from fitgate.simulation.checks.property import LAW_NAMES
 from fitgate.simulation.checks.registry import CHECKS
 from fitgate.simulation.scenario.settings import Scenario
 from fitgate_base.settings import Settings
@@ -29,7 +29,8 @@ def scenario_schema() -> _Schema:
     parts = _with_standard_bounds(whole["$defs"])
     for title, rules in _rules_between_keys().items():
         parts[title]["allOf"] = rules
-    for kind, names in (("agrees", QUANTITIES), ("property", LAWS)):
+    quantities = dict.fromkeys(name for kind in KINDS.values() for name in kind.by_name)
+    for kind, names in (("agrees", quantities), ("property", LAW_NAMES)):
         many = {"type": "array", "items": {"enum": list(names)}, "minItems": 1}
         parts[CHECKS[kind].__name__]["properties"][kind]["anyOf"] = [
             {"enum": [*names, "all", ["all"]]},
@@ -127,7 +128,9 @@ def _rules_between_keys() -> dict[str, list[_Schema]]:
             {"if": {"anyOf": reads_data}, "then": _has("data")},
             {"properties": {"sweep": {"additionalProperties": sweep, "minItems": 1}}},
         ],
-        "Model": [_not_both("k", other) for other in ("cov", "groups", "weights")],
+        "Model": [
+            _not_both(key, other) for key in MODEL_KEYS for other in ("cov", "groups", "weights")
+        ],
         "Expect": [{"oneOf": bounds}, _needs("equals", "within"), _needs("within", "equals")],
         "Trend": [{"if": _has("is", const="flat"), "then": _has("within")}],
         "Linear": [_not_both("r2", "correlation")],

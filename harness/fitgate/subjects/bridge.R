@@ -1,8 +1,12 @@
-# Serves one R function over fitgate's JSON-lines protocol: Rscript bridge.R FILE NAME
+# Serves one R function over fitgate's JSON-lines protocol:
+#   Rscript bridge.R FILE NAME RETURNS POSITIONAL KEYWORDS
+# The last two list the call's arguments, with commas between them.
 
 local({
   arguments <- commandArgs(trailingOnly = TRUE)
-  options <- c("weights", "intercept", "cov", "groups")
+  returns <- arguments[3]
+  positional <- strsplit(arguments[4], ",")[[1]]
+  keywords <- strsplit(arguments[5], ",")[[1]]
 
   quoted <- function(text) encodeString(gsub("[[:cntrl:]]", " ", enc2utf8(text)), quote = '"')
 
@@ -46,7 +50,7 @@ local({
       ci_low = limits[, 1], ci_high = limits[, 2], r2 = about$r.squared,
       adj_r2 = about$adj.r.squared, sigma = about$sigma, sse = deviance(fit), f = f[1],
       f_p = if (!is.null(f)) pf(f[1], f[2], f[3], lower.tail = FALSE),
-      nobs = nobs(fit), df_resid = fit$df.residual
+      nobs = nobs(fit), df_resid = fit$df.residual, fitted = fitted(fit), residuals = residuals(fit)
     )
   }
 
@@ -59,27 +63,27 @@ local({
 
   as_line <- function(result) {
     if (inherits(result, "lm")) result <- rev(unname(coef(result)))
-    if (all(c("slope", "intercept") %in% names(result))) result <- result[c("slope", "intercept")]
+    if (all(c("slope", "intercept") %in% names(result))) return(as.list(result))
     if (length(result) != 2) return(list(value = unlist(result)))
     list(slope = result[[1]], intercept = result[[2]])
   }
 
+  as_value <- function(result) {
+    # A matrix is read row by row, as NumPy would read it.
+    flat <- function(x) if (is.matrix(x)) t(x) else x
+    if (is.list(result) && !is.null(names(result))) lapply(result, flat) else list(value = flat(result))
+  }
+  as_argument <- function(name, x) {
+    if (name %in% c("X", "X_new")) as_matrix(x) else if (is.list(x)) as_vector(x) else x
+  }
   answer <- function(f, request) {
     extra <- lapply(request[["args"]], function(x) if (is.list(x)) unlist(x) else x)
-    call <- function(...) do.call(function(...) f(...), c(list(...), extra))
-    field <- function(name) as_vector(request[[name]])
-    switch(request$kind,
-      ols = {
-        given <- request[setdiff(intersect(options, names(request)), names(extra))]
-        extra <- c(extra, lapply(given, function(x) if (is.list(x)) as_vector(x) else x))
-        as_fit(call(as_matrix(request[["X"]]), field("y")))
-      },
-      line = as_line(call(field("xs"), field("ys"))),
-      knn = list(predictions = call(
-        as_matrix(request[["X"]]), field("y"), as_matrix(request[["X_new"]]), request[["k"]]
-      )),
-      list(value = call(field("y_true"), field("y_pred")))
-    )
+    named <- setdiff(intersect(intersect(keywords, names(formals(f))), names(request)), names(extra))
+    given <- request[c(positional, named)]
+    given <- Map(as_argument, names(given), given)
+    names(given)[seq_along(positional)] <- ""
+    result <- do.call(function(...) f(...), c(given, extra))
+    switch(returns, fit = as_fit(result), line = as_line(result), as_value(result))
   }
 
   subject <- tryCatch({
@@ -98,7 +102,7 @@ local({
     }
     request <- jsonlite::parse_json(line)
     if (isTRUE(request[["hello"]])) {
-      declared <- intersect(options, names(formals(subject)))
+      declared <- intersect(keywords, names(formals(subject)))
       reply(sprintf('{"abilities":[%s]}', paste(quoted(declared), collapse = ",")))
       next
     }

@@ -1,72 +1,87 @@
-"""The subjects `fitgate` and `exact`."""
+"""The subjects that come with fitgate: its own code, statsmodels, and the referee."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
 
-from fitgate import exact, regression
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
-from fitgate.core.quantities import QUANTITIES
-from fitgate.exact import metrics as exact_metrics
-from fitgate.exact import neighbours as exact_neighbours
-from fitgate.regression import metrics, neighbours
-from fitgate.subjects.subject import Answers, Failure, FailureMode, Kind, Subject
+from fitgate.core.kind import Kind
+from fitgate.core.quantities import Extent
+from fitgate.subjects.adapter import Interface
+from fitgate.subjects.python import adapt
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.arrays import Floats
 
-Score = Callable[[str, Floats, Floats], Floats]
+HOME_GROWN, LIBRARY, EXACT = BUILT_IN = "fitgate", "statsmodels", "exact"
+
+Solver = Callable[[Kind, Design, Collection[str]], Answers]
+"""Gives those of the wanted quantities that it knows, for a whole block."""
 
 
-@dataclass(frozen=True)
+class Solution(Protocol):
+    @property
+    def errors(self) -> Mapping[int, str]:
+        """The replicates that have no answer, and why."""
+
+    def value(self, name: str) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
 class Builtin(Subject):
     label: str
     kind: Kind
-    solve: Callable[[Design], Any]
-    score: Score
-    predict: Callable[[Floats, Floats, Floats, int], Floats]
+    args: Mapping[str, Any] = field(default_factory=dict)
+    """Values for its kind's parameters."""
+    stands_in: bool = False
+
+    @property
+    def fixed(self) -> Mapping[str, Any]:
+        return self.args
+
+    def record(self) -> dict[str, Any]:
+        return {**super().record(), "args": dict(self.args)}
 
     @property
     def vectorised(self) -> bool:
-        return self.label == "fitgate"
+        return self.label == HOME_GROWN
 
     def answer(
         self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
     ) -> Answers:
-        if design.predicted is not None:
-            return Answers({self.kind: self.score(self.kind, design.y, design.predicted)})
-        if design.k is not None:
-            if design.X_test is None:
-                return Answers()
-            predictions = self.predict(design.X, design.y, design.X_test, design.k)
-            scores = scores_on_test(design, predictions, wanted, self.score)
-            return Answers({"predictions": predictions, **scores})
-        solution = self.solve(design)
-        values = {name: solution.value(name) for name in wanted}
-        if not solution.errors:
-            return Answers(values)
-        first = min(solution.errors)
-        return Answers(
-            values, Failure(FailureMode.RAISED, first, f"refused: {solution.errors[first]}")
-        )
+        known = [name for name in wanted if name in self.kind.by_name]
+        return self.kind.solvers[self.label](self.kind, design, known)
 
 
-def home_grown(kind: Kind) -> Builtin:
-    return Builtin("fitgate", kind, regression.LeastSquares, metrics.score, neighbours.predict)
+def answers_of(errors: Mapping[int, str], values: Mapping[str, Floats]) -> Answers:
+    """`errors` are the replicates that have no answer, and why."""
+    if not errors:
+        return Answers(values)
+    first = min(errors)
+    return Answers(values, Failure(FailureMode.RAISED, first, f"refused: {errors[first]}"))
 
 
-def exact_arithmetic(kind: Kind) -> Builtin:
-    solve = exact.ExactLeastSquares
-    return Builtin("exact", kind, solve, exact_metrics.score, exact_neighbours.predict)
+def block_solver(solve: Callable[[Design], Solution]) -> Solver:
+    """From a class that fits a whole block at once."""
+
+    def solver(kind: Kind, design: Design, wanted: Collection[str]) -> Answers:
+        solution = solve(design)
+        names = (name for name in wanted if kind.by_name[name].extent is not Extent.ROWS)
+        return answers_of(solution.errors, {name: solution.value(name) for name in names})
+
+    return solver
 
 
-def scores_on_test(
-    design: Design, predictions: Floats, wanted: Collection[str], score: Score
-) -> dict[str, Floats]:
-    """Those of test_r2, test_rmse and test_mae that are wanted."""
-    if design.y_test is None:
-        return {}
-    truth = np.broadcast_to(design.y_test, predictions.shape)
-    names = [name for name in wanted if QUANTITIES[name].needs_test and name != "predictions"]
-    return {name: score(name.removeprefix("test_"), truth, predictions) for name in names}
+def library_solver(function: Callable[..., Any]) -> Solver:
+    """From an ordinary subject of the kind, which is called in this process."""
+
+    def solve(kind: Kind, design: Design, wanted: Collection[str]) -> Answers:
+        adapter = adapt(function, Interface.of(kind), {})
+        # Importing a library may install warning filters, which must not outlive the call.
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            return adapter.answer(design, [kind.by_name[name] for name in wanted])
+
+    return solve

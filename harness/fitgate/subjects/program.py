@@ -10,54 +10,55 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import Cov
-from fitgate.subjects.adapter import Adapter, Malformed, Question, Reported
-from fitgate.subjects.results import read_fit, read_line
-from fitgate.subjects.subject import OPTIONS, Ability, FailureMode, Kind
+from fitgate.core.call import Returns
+from fitgate.core.design import Design
+from fitgate.core.input_format import PLAIN
+from fitgate.subjects.adapter import Adapter, Interface, Malformed, Reported, Traits
+from fitgate.subjects.request import Request, request
+from fitgate.subjects.results import read_result
+from fitgate.subjects.subject import FailureMode
 from fitgate_base.errors import InputError
 from fitgate_base.process.worker import describe_exit
 from fitgate_base.strict_json import numbers_to_json
 
 _MOST_REPLY_BYTES = 200_000_000
 
-_X = np.array([[1.0], [2.0], [3.0], [4.0], [5.0]])
-_Y = np.array([1.0, 3.0, 2.0, 5.0, 4.0])
-_GREETING = Question(_X, _Y, None, None, _X[:, 0], _X, True, Cov.CLASSICAL, 1, None)
-"""A complete question, so that a program that knows nothing of greetings still replies."""
+_X = np.array([[[1.0], [2.0], [3.0], [4.0], [5.0]]])
+_GREETING = Design(_X, np.array([[1.0, 3, 2, 5, 4]]), ("x",), X_test=_X, predicted=_X[:, :, 0])
+"""Complete data, so that a program that knows nothing of greetings still replies."""
 
 
 class Program(Adapter):
     def __init__(
-        self, command: Sequence[str], folder: Path, kind: Kind, args: Mapping[str, Any]
+        self, command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
     ) -> None:
-        self._command, self._folder, self._kind, self._args = command, folder, kind, args
+        self._command, self._folder, self._args = command, folder, args
         self._process: subprocess.Popen[bytes] | None = None
-        self.abilities = frozenset()
+        self.interface, self.traits = interface, Traits()
         self._start()
 
-    def ask(self, question: Question, wanted: Collection[str]) -> Mapping[str, Any]:
+    def ask(self, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:
         if self._process is None:
             self._start()
-        reply = self._exchange(self._request(question))
-        if reply.get("error") is not None:
-            raise Reported(f"raised an error: {reply['error']}")
-        if self._kind is Kind.LINE:
-            return read_line({name: _numbers(value) for name, value in reply.items()})
+        reply = self._exchange(self._message(request))
+        if (error := reply.pop("error", None)) is not None:
+            raise Reported(f"raised an error: {error}")
         reply = {name: _numbers(value) for name, value in reply.items()}
-        if self._kind is Kind.OLS:
-            reply.pop("error", None)
-            return {**read_fit(reply, question, wanted), "predictions": reply.get("predictions")}
-        name = self._kind.promise
-        if name not in reply and "value" not in reply:
-            raise Malformed(f"replied with no {name!r}; it has {list(reply)!r:.120}")
-        return {name: reply.get(name, reply.get("value"))}
+        main = self.interface.names[0]
+        if self.interface.call.returns is Returns.VALUE and main not in reply and "value" in reply:
+            reply[main] = reply.pop("value")
+        # Unlike a Python function, a program is sent the new rows.
+        predictions = {"predictions": reply["predictions"]} if "predictions" in reply else {}
+        return {**read_result(reply, self.interface, request, wanted), **predictions}
 
     def _start(self) -> None:
+        call = self.interface.call
+        greeting = _GREETING.with_params(**{param.name: param.default for param in call.params})
         try:
             self._process = subprocess.Popen(
                 self._command, cwd=self._folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
             )
-            reply = self._exchange({**self._request(_GREETING), "hello": True})
+            reply = self._exchange({**self._message(request(greeting, PLAIN)), "hello": True})
         except OSError as error:
             raise InputError(f"cannot start {self._command[0]!r}: {error.strerror}") from None
         except (Reported, Malformed) as error:
@@ -65,21 +66,20 @@ class Program(Adapter):
         if reply.get("fatal"):
             raise InputError(str(reply["fatal"]))
         declared = reply.get("abilities")
-        if self._kind is Kind.OLS and isinstance(declared, list):
-            self.abilities = frozenset(Ability(name) for name in OPTIONS if name in declared)
+        abilities = [
+            name for name in call.keywords if isinstance(declared, list) and name in declared
+        ]
+        self.traits = Traits(frozenset((*abilities, *(param.name for param in call.required))))
 
-    def _request(self, question: Question) -> dict[str, Any]:
-        if self._kind.is_metric:
-            fields = {"y_true": question.y, "y_pred": question.predicted}
-        elif self._kind is Kind.LINE:
-            fields = {"xs": question.X[:, 0], "ys": question.y}
-        else:
-            fields = {"X": question.X, "y": question.y, "X_new": question.X_test}
-        if self._kind is Kind.KNN:
-            fields["k"] = question.k
-        fields |= {ability: getattr(question, ability) for ability in self.abilities}
+    def _message(self, request: Request) -> dict[str, Any]:
+        call = self.interface.call
+        fields = dict(zip(call.arguments, request.data(call), strict=True))
+        if call.returns is Returns.FIT:
+            fields["X_new"] = request.X_test
+        fields |= {param.name: request.params[param.name] for param in call.params}
+        fields |= {name: request.keyword(name) for name in self.traits.abilities}
         present = {name: value for name, value in fields.items() if value is not None}
-        return {"kind": self._kind, "args": self._args, **numbers_to_json(present)}
+        return {"kind": self.interface.kind, "args": self._args, **numbers_to_json(present)}
 
     def _exchange(self, request: Mapping[str, Any]) -> dict[str, Any]:
         process = self._process

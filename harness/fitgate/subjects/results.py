@@ -1,4 +1,4 @@
-"""Find the named quantities in whatever a least-squares subject returned."""
+"""Find the named quantities in whatever a subject returned."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -8,12 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.core.quantities import QUANTITIES
-from fitgate.subjects.adapter import Malformed, Question, as_numbers
-
-# A function never sees the test rows, so what it calls `predictions` is something else, and
-# textbooks divide `mse` by the residual degrees of freedom.
-_NOT_READ = {"mse", *(name for name, quantity in QUANTITIES.items() if quantity.needs_test)}
+from fitgate.core.call import Returns
+from fitgate.subjects.adapter import Interface, Malformed, as_numbers
+from fitgate.subjects.request import Request
 
 _FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
     "coef": attrgetter("params"),
@@ -32,20 +29,44 @@ _FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
     "nobs": attrgetter("nobs"),
     "df_model": attrgetter("df_model"),
     "df_resid": attrgetter("df_resid"),
+    "fitted": attrgetter("fittedvalues"),
+    "residuals": attrgetter("resid"),
 }
 
 
-def read_fit(result: Any, question: Question, wanted: Collection[str]) -> Mapping[str, Any]:
+def read_result(
+    result: Any, interface: Interface, request: Request, wanted: Collection[str]
+) -> Mapping[str, Any]:
+    match interface.call.returns:
+        case Returns.FIT:
+            return read_fit(result, request, wanted)
+        case Returns.LINE:
+            return _read_line(result, wanted)
+    return _read_value(result, interface.names[0])
+
+
+def _read_value(result: Any, name: str) -> Mapping[str, Any]:
+    if isinstance(result, float):
+        return {name: result}
+    if not isinstance(result, Mapping):
+        return {name: as_numbers(result, name)}
+    if result.get(name) is None:
+        raise Malformed(f"returned a mapping with no {name}; it has {list(result)!r:.120}")
+    return result
+
+
+def read_fit(result: Any, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:
     if isinstance(result, np.ndarray):
         return {"coef": result}
     if isinstance(result, Mapping):
         if result.get("coef") is None:
             raise Malformed(f"returned a mapping with no coef; it has {list(result)!r:.120}")
-        return {name: value for name, value in result.items() if name not in _NOT_READ}
+        # A function never sees the new rows, so what it calls `predictions` is something else.
+        return {name: value for name, value in result.items() if name != "predictions"}
     if hasattr(result, "params") and hasattr(result, "bse") and not hasattr(result, "coef"):
         return read_statsmodels(result, wanted)
     if hasattr(result, "coef_") or hasattr(result, "coef"):
-        return read_object(result, question, wanted)
+        return read_object(result, request, wanted)
     if hasattr(result, "slope") and hasattr(result, "intercept"):
         raise Malformed("returned a slope and an intercept, not coefficients")
     if isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[0]) == 0:
@@ -64,36 +85,44 @@ def read_statsmodels(results: Any, wanted: Collection[str]) -> dict[str, Any]:
     return found
 
 
-def read_object(fitted: Any, question: Question, wanted: Collection[str]) -> dict[str, Any]:
-    found = {name: _attribute(fitted, name) for name in wanted if name not in _NOT_READ}
+def read_object(fitted: Any, request: Request, wanted: Collection[str]) -> dict[str, Any]:
+    found = {name: _attribute(fitted, name) for name in wanted if name != "predictions"}
     if hasattr(fitted, "_fields") or is_dataclass(fitted):
         fields = getattr(fitted, "_fields", None) or fitted.__dataclass_fields__
-        found |= dict.fromkeys(name for name in fields if name not in QUANTITIES)
+        found = dict.fromkeys(fields) | found
     if (slopes := _attribute(fitted, "coef_")) is not None:
         slopes = as_numbers(slopes, "coef_").ravel()
-        intercept = _attribute(fitted, "intercept_") if question.intercept else None
+        intercept = _attribute(fitted, "intercept_") if request.intercept else None
         if intercept is not None:
             slopes = np.append(as_numbers(intercept, "intercept_"), slopes)
         found["coef"] = slopes
     if "predictions" in wanted and callable(getattr(fitted, "predict", None)):
-        found["predictions"] = fitted.predict(question.X_test)
+        found["predictions"] = fitted.predict(request.X_test)
     return found
 
 
-def read_line(result: Any) -> Mapping[str, Any]:
+def _read_line(result: Any, wanted: Collection[str]) -> Mapping[str, Any]:
+    others: Mapping[str, Any] = {}
     if hasattr(result, "slope") and hasattr(result, "intercept"):
+        others = {name: _attribute(result, name) for name in wanted}
         result = result.slope, result.intercept
     elif isinstance(result, Mapping) and {"slope", "intercept"} <= result.keys():
+        others = {name: result.get(name) for name in wanted}
         result = result["slope"], result["intercept"]
     try:
         slope, intercept = result
     except (TypeError, ValueError):
         raise Malformed(f"returned {result!r:.80}, where (slope, intercept) should be") from None
     if isinstance(slope, float) and isinstance(intercept, float):
-        return {"coef": np.array((intercept, slope))}
-    return {"coef": np.append(as_numbers(intercept, "intercept"), as_numbers(slope, "slope"))}
+        coef = np.array((intercept, slope))
+    else:
+        coef = np.append(as_numbers(intercept, "intercept"), as_numbers(slope, "slope"))
+    return {**others, "coef": coef, "predictions": None}
 
 
 def _attribute(owner: Any, name: str) -> Any:
+    """None for a method, and for an attribute whose type shows that it means something else."""
     value = getattr(owner, name, None)
-    return None if callable(value) else value
+    # Objects often keep their count of predictors as `p`, and a flag as `fitted`.
+    is_count = name in ("p", "t") and isinstance(value, int | np.integer)
+    return None if callable(value) or is_count or isinstance(value, bool) else value

@@ -10,16 +10,15 @@ import sys
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from fitgate.subjects.adapter import Adapter
+from fitgate.subjects.adapter import Adapter, Interface
 from fitgate.subjects.program import Program
 from fitgate.subjects.python import adapt
-from fitgate.subjects.subject import Kind
 from fitgate_base.errors import InputError
 from fitgate_base.process.loading import load_object, locate, split_reference
+from fitgate_base.process.pickling import dumps_as_it_is
 
 _COMMAND = "cmd:"
 
@@ -42,14 +41,18 @@ class Named:
             found["relative"] = f"{self.place.relative_to(Path.cwd()).as_posix()}:{self.name}"
         return found
 
-    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
         if isinstance(self.place, str) or self.place.suffix.lower() != ".r":
-            return adapt(load_object(self.place, self.name), kind, args)
+            return adapt(load_object(self.place, self.name), interface, args)
         if (rscript := shutil.which("Rscript")) is None:
             raise InputError("R subjects need R, and there is no Rscript on the PATH")
         script = locate(self.place)
+        call = interface.call
+        positional = (*call.arguments, *(param.name for param in call.required))
+        keywords = [name for name in call.keywords if name not in positional]
         command = [rscript, str(Path(__file__).with_name("bridge.R")), str(script), self.name]
-        return Program(command, script.parent, kind, args)
+        command += [call.returns, ",".join(positional), ",".join(keywords) or ","]
+        return Program(command, script.parent, interface, args)
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,8 @@ class Command:
     def record(self) -> dict[str, Any]:
         return {"reference": _COMMAND + shlex.join(self.words), "folder": str(self.folder)}
 
-    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
-        return Program(self.words, locate(self.folder), kind, args)
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
+        return Program(self.words, locate(self.folder), interface, args)
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,12 @@ class Pickled:
     def record(self) -> dict[str, Any]:
         return {"reference": self.reference}
 
-    def load(self, kind: Kind, args: Mapping[str, Any]) -> Adapter:
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
         try:
             target = pickle.loads(self.content)
         except Exception as error:
             raise InputError(f"cannot be rebuilt in a worker process: {error!r}") from None
-        return adapt(target, kind, args)
+        return adapt(target, interface, args)
 
 
 Source = Named | Command | Pickled
@@ -109,38 +112,17 @@ def source_of_text(reference: str, folder: Path) -> Source:
 
 
 def source_of_object(target: Any) -> Source:
-    import cloudpickle
-
-    module = sys.modules.get(getattr(target, "__module__", ""))
-    # A test module or a file loaded by path cannot be imported by its name in the worker.
-    by_value = module is not None and not _importable(module.__name__)
-    if by_value:
-        cloudpickle.register_pickle_by_value(module)
     try:
-        return Pickled(cloudpickle.dumps(target), _reference_to(target))
+        return Pickled(dumps_as_it_is(target), reference_to(target))
     except Exception as error:
         raise InputError(
             f"the subject cannot be sent to a worker process ({error}); "
             "put it in a file and name it as file.py:name"
         ) from None
-    finally:
-        if by_value:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
-def _importable(name: str) -> bool:
-    parts, path = name.split("."), None
-    if parts[0] in sys.stdlib_module_names or name == "__main__":
-        return True
-    for depth in range(1, len(parts) + 1):
-        spec = PathFinder.find_spec(".".join(parts[:depth]), path)
-        if spec is None:
-            return False
-        path = list(spec.submodule_search_locations or ())
-    return True
-
-
-def _reference_to(target: Any) -> str | None:
+def reference_to(target: Any) -> str | None:
+    """The `file.py:name` by which a shell command can find `target`, if there is one."""
     name = getattr(target, "__qualname__", "<")
     module = sys.modules.get(getattr(target, "__module__", ""))
     # Importing a script to replay it would run the script.

@@ -1,68 +1,31 @@
 """What a subject is, and what it answers."""
 
+import os
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
+from fitgate.core.call import Ability, Returns
 from fitgate.core.design import Cov, Design
 from fitgate.core.input_format import PLAIN, InputFormat
-from fitgate.core.quantities import METRICS
+from fitgate.core.kind import Kind
 from fitgate_base.arrays import Floats
+from fitgate_base.process.worker import DEFAULT_TIMEOUT
+
+PROGRAM_ERROR = "error"
+"""Stands for the exception's type when R or another program reports an error."""
 
 
-class Kind(StrEnum):
-    """What a subject is given and what it returns."""
-
-    OLS = "ols"
-    LINE = "line"
-    R2 = "r2"
-    RMSE = "rmse"
-    MSE = "mse"
-    SSE = "sse"
-    MAE = "mae"
-    KNN = "knn"
-
-    @property
-    def is_metric(self) -> bool:
-        return self in METRICS
-
-    @property
-    def promise(self) -> str:
-        """The one quantity that every subject of this kind returns."""
-        return self.value if self.is_metric else "predictions" if self is Kind.KNN else "coef"
-
-    def suits(self, design: Design) -> bool:
-        """Whether `design` is a question for a subject of this kind."""
-        if self.is_metric:
-            return design.predicted is not None
-        if self is Kind.KNN:
-            return design.predicted is None and design.k is not None
-        return design.is_least_squares and (self is Kind.OLS or len(design.predictors) == 1)
-
-
-class Ability(StrEnum):
-    WEIGHTS = "weights"
-    INTERCEPT = "intercept"
-    """It can leave the intercept out."""
-    COV = "cov"
-    GROUPS = "groups"
-    ARRAYS = "arrays"
-    """It is handed Python objects, so dtypes, layouts and containers reach it."""
-    BATCHES = "batches"
-
-
-OPTIONS = frozenset((Ability.WEIGHTS, Ability.INTERCEPT, Ability.COV, Ability.GROUPS))
-"""The abilities that a parameter of the same name declares."""
-
-
-class FailureMode(Enum):
-    RAISED = auto()
-    MALFORMED = auto()
-    HUNG = auto()
-    DIED = auto()
-    BAD_DATA = auto()
+class FailureMode(StrEnum):
+    RAISED = "raised"
+    MALFORMED = "malformed"
+    HUNG = "hung"
+    DIED = "died"
+    BAD_DATA = "bad data"
     """The subject was never asked."""
 
 
@@ -73,13 +36,20 @@ class Failure:
     mode: FailureMode
     replicate: int
     message: str
-    """Reads on from the subject's name: "raised ValueError: …"."""
+    """Follows the subject's name in a sentence: "raised ValueError: …"."""
     details: str = ""
+    exceptions: tuple[str, ...] = ()
+    """The name of the exception's type, then those of its base classes."""
 
     @property
     def fatal(self) -> bool:
-        """It took the subject's process with it."""
+        """The subject's process is gone."""
         return self.mode in (FailureMode.HUNG, FailureMode.DIED)
+
+    @property
+    def error(self) -> str:
+        """The exception's type or, if there was none, the mode."""
+        return self.exceptions[0] if self.exceptions else self.mode.value
 
 
 @dataclass(frozen=True)
@@ -93,16 +63,29 @@ class Answers:
     changed_inputs: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     """Names that the subject returned and that mean nothing to us: perhaps misspelt."""
+    warnings: tuple[str, ...] = ()
+    """What the subject warned of, on any of the replicates."""
 
     def replicate(self, index: int) -> "Answers":
         failure = self.failure if self.failure and self.failure.replicate == index else None
         values = {name: array[index : index + 1] for name, array in self.values.items()}
-        return Answers(values, failure, self.derived, self.changed_inputs)
+        return replace(self, values=values, failure=failure)
+
+    def first(self, count: int) -> "Answers":
+        """The replicates before any failure."""
+        values = {name: array[:count] for name, array in self.values.items()}
+        return replace(self, values=values, failure=None)
+
+    def with_derived(self, derived: Mapping[str, Floats]) -> "Answers":
+        return replace(self, values={**self.values, **derived}, derived=frozenset(derived))
 
 
 class Subject(ABC):
     label: str
     kind: Kind
+    timeout: float = DEFAULT_TIMEOUT
+    stands_in: bool = False
+    """It was given for the whole run, so the scenario was not written with it in mind."""
 
     @abstractmethod
     def answer(
@@ -110,9 +93,34 @@ class Subject(ABC):
     ) -> Answers:
         """Those of the `wanted` quantities that the subject itself returns."""
 
+    def answer_fully(self, design: Design, wanted: Collection[str]) -> Answers:
+        """The subject's answers, and what follows from them."""
+        derive = self.kind.derive
+        return derive(self, design, wanted) if derive else self.answer(design, wanted)
+
     @property
-    def abilities(self) -> frozenset[Ability]:
-        return OPTIONS if self.kind is Kind.OLS else frozenset()
+    def abilities(self) -> frozenset[str]:
+        """Each `Ability` that it has, and each parameter of its kind."""
+        return frozenset(self.kind.call.keywords)
+
+    @property
+    def fixed(self) -> Mapping[str, Any]:
+        """The options and parameters that the user has set. Probes leave them as they are."""
+        return {}
+
+    @property
+    def free(self) -> frozenset[str]:
+        """The abilities that probes may use."""
+        return self.abilities.difference(self.fixed)
+
+    @property
+    def params(self) -> dict[str, float]:
+        """A value for each parameter of its kind."""
+        return {name: self.fixed.get(name, value) for name, value in self.kind.defaults.items()}
+
+    @property
+    def is_built_in(self) -> bool:
+        return True
 
     @property
     def vectorised(self) -> bool:
@@ -126,27 +134,41 @@ class Subject(ABC):
 
     def record(self) -> dict[str, Any]:
         """What a counterexample stores to find this subject again."""
-        return {"reference": self.label, "kind": self.kind.value}
+        address = self.kind.address
+        found = {"reference": self.label, "kind": address or self.kind.name}
+        if address and address.startswith(here := f"{Path.cwd()}{os.sep}"):
+            # For a replay in another checkout.
+            found["relative_kind"] = Path(address.removeprefix(here)).as_posix()
+        return found
 
     def restart(self) -> None:  # noqa: B027
         """Forget all earlier calls."""
 
+    def cpu_seconds(self) -> float:
+        """A clock that runs only while the subject computes, however busy the machine is."""
+        return time.process_time()
+
     def cannot_fit(self, design: Design) -> str | None:
         """Why the subject cannot be asked about `design` at all, if so."""
-        if self.kind not in (Kind.OLS, Kind.LINE):
-            return None
-        if design.weights is not None and Ability.WEIGHTS not in self.abilities:
-            return f"{self.label} has no parameter named weights"
-        if not design.intercept and Ability.INTERCEPT not in self.abilities:
-            return f"{self.label} has no parameter named intercept"
-        return None
+        is_fit = self.kind.call.returns is not Returns.VALUE
+        needed = {
+            Ability.WEIGHTS: design.weights is not None,
+            Ability.OFFSET: design.offset is not None,
+            Ability.INTERCEPT: is_fit and not design.intercept,
+        }
+        lacking = (name for name, needs in needed.items() if needs and name not in self.abilities)
+        return next((f"{self.label} has no parameter named {name}" for name in lacking), None)
 
 
 def unread_remark(names: Sequence[str]) -> str:
-    listed = ", ".join(names[:8]) + ", …" * (len(names) > 8)
+    listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
     return f"not judged, since fitgate goes by the names se, t, p, ci_low, r2 and so on: {listed}"
 
 
-def knows_cov(abilities: Collection[Ability], cov: Cov) -> bool:
-    needed = Ability.GROUPS if cov is Cov.CLUSTER else Ability.COV
-    return cov is Cov.CLASSICAL or needed in abilities
+def ability_for(cov: Cov) -> Ability:
+    """The parameter that a subject must have to be asked for these standard errors."""
+    return {Cov.CLUSTER: Ability.GROUPS, Cov.HAC: Ability.LAGS}.get(cov, Ability.COV)
+
+
+def knows_cov(abilities: Collection[str], cov: Cov) -> bool:
+    return cov is Cov.CLASSICAL or ability_for(cov) in abilities

@@ -1,20 +1,21 @@
 """The user's code as a subject. It runs in a worker, so nothing it does can stop the run."""
 
 import random
-import warnings
 import zlib
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
-from fitgate.subjects.adapter import Adapter, Malformed
+from fitgate.core.kind import Kind
+from fitgate.core.quantities import Quantity
+from fitgate.subjects.adapter import Adapter, Interface, Malformed, Traits
 from fitgate.subjects.sources import Source
-from fitgate.subjects.subject import Ability, Answers, Failure, FailureMode, Kind, Subject
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
 
@@ -31,83 +32,110 @@ class UserSubject(Subject):
     kind: Kind
     source: Source
     args: Mapping[str, Any] = field(default_factory=dict)
+    """Values for its kind's parameters, and any other keyword arguments for the code."""
     timeout: float = worker.DEFAULT_TIMEOUT
     isolated: bool = True
     """False runs it in this process, which lets a debugger in."""
+    stands_in: bool = False
 
     @cached_property
-    def abilities(self) -> frozenset[Ability]:
+    def traits(self) -> Traits:
         """Loads the code, so it raises `InputError` for a subject that cannot be loaded."""
         try:
-            return self._call(_abilities)
+            return self._call(_traits)
         except worker.Lost as lost:
             last = lost.output.rpartition("\n")[2]
             raise InputError(f"while loading, {self.label} {lost.reason}. {last}".strip()) from None
 
+    @property
+    def abilities(self) -> frozenset[str]:
+        return self.traits.abilities
+
     @cached_property
+    def fixed(self) -> Mapping[str, Any]:
+        ours = self.kind.call.spellings
+        return {**self.traits.fixed, **{ours[n]: v for n, v in self.args.items() if n in ours}}
+
+    @property
+    def is_built_in(self) -> bool:
+        return False
+
+    @property
     def identity(self) -> object:
-        return self._call(_origin) or self.source, self.args
+        return self.traits.origin or self.source, self.args
 
     def answer(
         self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
     ) -> Answers:
+        quantities = [self.kind.by_name[name] for name in wanted if name in self.kind.by_name]
         try:
             return self._call(
-                _answer, design, tuple(wanted), None if input_format is PLAIN else input_format
+                _answer, design, quantities, None if input_format is PLAIN else input_format
             )
         except worker.Lost as lost:
             mode = FailureMode.HUNG if lost.hung else FailureMode.DIED
             return Answers(failure=Failure(mode, max(lost.index, 0), lost.reason, lost.output))
 
     def record(self) -> dict[str, Any]:
-        settings = {"kind": self.kind.value, "args": dict(self.args), "timeout": self.timeout}
-        return {**self.source.record(), **settings}
+        settings = {"args": dict(self.args), "timeout": self.timeout}
+        return {**super().record(), **self.source.record(), **settings}
 
     def restart(self) -> None:
         worker.stop(self.source.worker)
 
-    def as_kind(self, kind: Kind) -> "UserSubject":
-        return replace(self, kind=kind)
+    def cpu_seconds(self) -> float:
+        return worker.cpu_seconds(self.source.worker) if self.isolated else super().cpu_seconds()
+
+    @cached_property
+    def _code(self) -> "_Code":
+        # The kind's parameters travel with the data, and reach only a subject that has them.
+        ours, params = self.kind.call.spellings, self.kind.defaults
+        args = {name: value for name, value in self.args.items() if ours.get(name) not in params}
+        return _Code(self.label, self.source, Interface.of(self.kind), args)
 
     def _call(self, function: Callable[..., T], *arguments: Any) -> T:
         if not self.isolated:
-            return function(self, *arguments)
-        return worker.call(self.source.worker, self.timeout, function, self, *arguments)
+            return function(self._code, *arguments)
+        return worker.call(self.source.worker, self.timeout, function, self._code, *arguments)
+
+
+class _Code(NamedTuple):
+    """What a worker needs to load a subject."""
+
+    label: str
+    source: Source
+    interface: Interface
+    args: Mapping[str, Any]
 
 
 _adapters: dict[object, Adapter] = {}
 
 
-def _adapter(subject: UserSubject) -> Adapter:
-    key = subject.source, subject.kind, repr(subject.args)
+def _adapter(code: _Code) -> Adapter:
+    key = code.source, code.interface, repr(code.args)
     if key not in _adapters:
         try:
-            _adapters[key] = subject.source.load(subject.kind, subject.args)
+            _adapters[key] = code.source.load(code.interface, code.args)
         except Malformed as error:
-            raise WrongShape(f"{subject.label} {error}") from None
+            raise WrongShape(f"{code.label} {error}") from None
         except InputError as error:
-            message = error.message if error.file else f"{subject.label}: {error.message}"
+            message = error.message if error.file else f"{code.label}: {error.message}"
             raise InputError(message + worker.last_words(), error.file, error.line) from None
     return _adapters[key]
 
 
-def _abilities(subject: UserSubject) -> frozenset[Ability]:
-    return _adapter(subject).abilities
-
-
-def _origin(subject: UserSubject) -> object:
-    return _adapter(subject).origin
+def _traits(code: _Code) -> Traits:
+    return _adapter(code).traits
 
 
 def _answer(
-    subject: UserSubject, design: Design, wanted: tuple[str, ...], input_format: InputFormat | None
+    code: _Code, design: Design, wanted: list[Quantity], input_format: InputFormat | None
 ) -> Answers:
-    adapter = _adapter(subject)
+    adapter = _adapter(code)
     if input_format and input_format.container == "labelled":
         import pandas  # noqa: F401  (or its import would count against the subject's timeout)
     # A subject that uses the global generators then repeats itself, whichever worker it is in.
     seed = zlib.crc32(design.y[0].tobytes())
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
-    with warnings.catch_warnings(action="ignore"):
-        return adapter.answer(design, wanted, input_format or PLAIN)
+    return adapter.answer(design, wanted, input_format or PLAIN)

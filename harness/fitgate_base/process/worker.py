@@ -84,6 +84,20 @@ def last_words() -> str:
     return f". It wrote: {' '.join(lines)[-400:]}" if lines else ""
 
 
+def cpu_seconds(key: Hashable) -> float:
+    """The processor time so far of the worker kept for `key`, and of all that it has started."""
+    import psutil
+
+    total = 0.0
+    if worker := _open.workers.get(key):
+        with suppress(psutil.Error):
+            process = psutil.Process(worker.pid)
+            for each in (process, *process.children(recursive=True)):
+                # User and system time, then the same for its children that have ended.
+                total += sum(each.cpu_times()[:4])
+    return total
+
+
 def stop(key: Hashable) -> None:
     if worker := _open.workers.pop(key, None):
         worker.stop()
@@ -159,6 +173,7 @@ class _Worker:
         allow_children()
         with theirs:
             self._process.start()
+        self.pid: int = self._process.pid
 
     def call(
         self, timeout: float, function: Callable[..., Any], arguments: tuple[Any, ...]

@@ -54,6 +54,8 @@ class Severity:
     """For data that gets harder step by step: how many steps came before the first failure."""
     right_up_to: float | None = None
     """The last of those steps, such as an offset of 1e7."""
+    wrong_from: float | None = None
+    """The step after it."""
     data_sets: int | None = None
     """For `always`: on how many data sets the condition was false."""
     out_of: int | None = None

@@ -1,5 +1,5 @@
 # Run it with `fitgate run` or `pytest`.
-description: The fit is right, more noise lowers R², and 95% intervals cover.
+description: The fit is right, more noise lowers R², and the slope is unbiased.
 data:
   generator: linear
   n: 50
@@ -16,7 +16,9 @@ checks:
   - trend: r2
     over: noise.variance
     is: decreasing
-  - name: intervals cover 95%
-    expect: covers.x
-    equals: 0.95
-    within: 0.01
+  - name: the slope is unbiased
+    expect: coef.x - true_coef.x
+    equals: 0
+    within: 0.05
+  # If your code also returns standard errors, as {"coef": …, "se": …}:
+  # - {name: intervals cover 95%, expect: covers.x, equals: 0.95, within: 0.01}

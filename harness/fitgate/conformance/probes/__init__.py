@@ -1,5 +1,8 @@
-"""The probes, in the order in which they run. The plainest come first: they explain the rest."""
+"""The probes that kinds share, in the order in which they run: the plainest first."""
 
+from collections.abc import Collection
+
+from fitgate.conformance.probe import Group, Probe
 from fitgate.conformance.probes import (
     calls,
     collinear,
@@ -8,7 +11,6 @@ from fitgate.conformance.probes import (
     extreme,
     integers,
     missing,
-    neighbours,
     noise,
     offset,
     options,
@@ -20,7 +22,6 @@ from fitgate.conformance.probes import (
 _FILES = (
     tidy,
     options,
-    neighbours,
     calls,
     offset,
     scale,
@@ -33,4 +34,9 @@ _FILES = (
     size,
     extreme,
 )
-PROBES = tuple(probe for file in _FILES for probe in file.family.probes)
+
+
+def select(*groups: Group, without: Collection[str] = ()) -> tuple[Probe, ...]:
+    """The probes of these groups, but for those whose id begins with a text in `without`."""
+    every = (probe for file in _FILES for probe in file.family.probes)
+    return tuple(p for p in every if p.group in groups and not p.id.startswith(tuple(without)))

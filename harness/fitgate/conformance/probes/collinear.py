@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory
-from fitgate.conformance.probe import OLS, Family, Ladder, Level, decades
+from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
 from fitgate_base.arrays import predictor_names
@@ -14,7 +14,9 @@ from fitgate_base.arrays import predictor_names
 family = Family("collinear", Level.REAL)
 
 
-@family.probe("near-copy", kinds=OLS, ladder=Ladder("condition numbers", decades(1, 6)))
+@family.probe(
+    "near-copy", group=Group.LINEAR_FITS, ladder=Ladder("condition numbers", decades(1, 6))
+)
 def near_copy(factory: CaseFactory, condition: float) -> Iterator[Case]:
     for p in (2, 4):
         mixing = np.eye(p)
@@ -22,7 +24,7 @@ def near_copy(factory: CaseFactory, condition: float) -> Iterator[Case]:
         yield factory.case(factory.tidy(40, p).with_columns(partial(np.dot, b=mixing)))
 
 
-@family.probe("powers", kinds=OLS)
+@family.probe("powers", group=Group.LINEAR_FITS)
 def powers(factory: CaseFactory) -> Iterator[Case]:
     for start, degree in ((1, 2), (1, 4), (1990, 2)):
         x = start + np.arange(25.0)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fitgate.conformance.case_factory import CORE, CaseFactory
-from fitgate.conformance.probe import Family, Level
+from fitgate.conformance.probe import Family, Group, Level
+from fitgate.core.call import Ability, Data
 from fitgate.oracle.case import Case
-from fitgate.subjects.subject import Ability
 
 family = Family("containers", Level.REAL)
 
@@ -26,18 +26,18 @@ def pandas_index(factory: CaseFactory) -> Iterator[Case]:
 
 @family.probe("column-vector", needs=Ability.ARRAYS)
 def column_vector(factory: CaseFactory) -> Iterator[Case]:
-    shapes = (
-        ("column y", "column predicted", "columns") if factory.kind.is_metric else ("column y",)
-    )
+    shapes = ["column y"]
+    if factory.kind.call.data is Data.PREDICTIONS:
+        shapes += ["column predicted", "columns"]
     for container in shapes:
         for design in factory.variants(factory.tidy(9, 2)):
             yield factory.case(design, CORE, container=container)
 
 
-@family.probe("unequal-lengths", needs=Ability.ARRAYS)
+@family.probe("unequal-lengths", group=Group.TWO_ARRAYS, needs=Ability.ARRAYS)
 def unequal_lengths(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(9, 2)
-    if design.k is not None:
+    if design.X_test is not None:
         # Only a search that lands on the row with no outcome is sure to need it.
         design = replace(design, X_test=design.X[:, -1:])
-    yield factory.case(design, (factory.kind.promise,), container="short")
+    yield factory.case(design, (factory.kind.main,), container="short")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, WITHOUT_INFERENCE, CaseFactory, whole_numbers
-from fitgate.conformance.probe import FITS, OLS, WITH_X, Family, Level
+from fitgate.conformance.probe import Family, Group, Level
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
 from fitgate_base.arrays import predictor_names
@@ -14,7 +14,7 @@ from fitgate_base.arrays import predictor_names
 family = Family("degenerate", Level.REAL)
 
 
-@family.probe("constant-column", kinds=WITH_X)
+@family.probe("constant-column", group=Group.PREDICTORS)
 def constant_column(factory: CaseFactory) -> Iterator[Case]:
     """The mean of several 0.1s is not 0.1, so centring leaves rounding noise."""
     for value in (0.0, 1.0, 0.1, 2024.7):
@@ -25,7 +25,7 @@ def constant_column(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(replace(design, X=X), ("coef",))
 
 
-@family.probe("dependent-columns", kinds=OLS)
+@family.probe("dependent-columns", group=Group.LINEAR_FITS)
 def dependent_columns(factory: CaseFactory) -> Iterator[Case]:
     design = whole_numbers(factory.tidy(12, 2), -9, 9)
     first, second = design.X[0].T
@@ -45,12 +45,14 @@ def constant_outcome(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(replace(design, predicted=design.y))
 
 
-@family.probe("fewest-rows")
+@family.probe("fewest-rows", group=Group.ONE_ROW)
+def one_row(factory: CaseFactory) -> Iterator[Case]:
+    yield factory.case(factory.tidy(1, 1))
+
+
+@family.probe("fewest-rows", group=Group.FITS)
 def fewest_rows(factory: CaseFactory) -> Iterator[Case]:
     """As many rows as coefficients: the fit is exact, and nothing is left to estimate its error."""
-    if factory.kind not in FITS:
-        yield factory.case(factory.tidy(1, 1))
-        return
     for p in (1, 2):
         design = factory.tidy(p + 2, p)
         corners = np.eye(len(design.terms), len(design.predictors), k=-1)[None]
@@ -59,7 +61,7 @@ def fewest_rows(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(replace(design, y=y), (*WITHOUT_INFERENCE, "se", "p", "sigma"))
 
 
-@family.probe("no-slope", kinds=FITS)
+@family.probe("no-slope", group=Group.FITS)
 def no_slope(factory: CaseFactory) -> Iterator[Case]:
     """Exactly no correlation, and exactly no intercept, are answers like any other."""
     x = np.arange(-3.0, 4.0)[None]

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
-from fitgate.conformance.probe import OLS, Family, Ladder, Level, decades
+from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
-from fitgate.subjects.subject import Kind
+from fitgate.oracle.tolerance import SQUARES
 from fitgate_base.arrays import Floats, predictor_names
 
 family = Family("extreme", Level.EXTREME)
@@ -18,7 +18,7 @@ _INFERENCE = (*CORE, "t")
 _IN_RANGE = ("coef", "se", "t", "r2", "rmse", "mae", "sigma", "predictions")
 
 
-@family.probe("quintic", kinds=OLS, ladder=Ladder("noise", decades(0, 8, 2)))
+@family.probe("quintic", group=Group.LINEAR_FITS, ladder=Ladder("noise", decades(0, 8, 2)))
 def quintic(factory: CaseFactory, noise: float) -> Iterator[Case]:
     """As Wampler's: the residuals grow until they dwarf the fit, and the coefficients stay 1."""
     X = _powers(np.arange(21.0), 5)
@@ -27,7 +27,7 @@ def quintic(factory: CaseFactory, noise: float) -> Iterator[Case]:
     yield factory.case(_design(X, 1 + X.sum(axis=1) + noise * steps / 100), _INFERENCE)
 
 
-@family.probe("high-degree", kinds=OLS, ladder=Ladder("degrees", (6, 8, 10)))
+@family.probe("high-degree", group=Group.LINEAR_FITS, ladder=Ladder("degrees", (6, 8, 10)))
 def high_degree(factory: CaseFactory, degree: int) -> Iterator[Case]:
     """As Filip's: powers of an x that stays well away from zero."""
     x = factory.rng.uniform(-9, -3, 80)
@@ -35,19 +35,17 @@ def high_degree(factory: CaseFactory, degree: int) -> Iterator[Case]:
     yield factory.case(_design(_powers(x, degree), y), _INFERENCE)
 
 
-@family.probe("trending-series", kinds=OLS)
+@family.probe("trending-series", group=Group.LINEAR_FITS)
 def trending_series(factory: CaseFactory) -> Iterator[Case]:
     """As Longley's: a few years of series that all grow together, in very different units."""
     time = np.arange(16.0)[:, None]
-    rounding_error = factory.rng.standard_normal((16, 6)) * [0.3, 0.2, 3, 3, 0.1, 0]
-    X = np.round(
-        (time + rounding_error) * [2, 2e4, 150, 60, 1400, 1] + [80, 2e5, 2e3, 2e3, 1e5, 1950], 1
-    )
+    jitter = factory.rng.standard_normal((16, 6)) * [0.3, 0.2, 3, 3, 0.1, 0]
+    X = np.round((time + jitter) * [2, 2e4, 150, 60, 1400, 1] + [80, 2e5, 2e3, 2e3, 1e5, 1950], 1)
     y = np.round(6e4 + 700 * time[:, 0] + 300 * factory.rng.standard_normal(16))
     yield factory.case(_design(X, y), _INFERENCE)
 
 
-@family.probe("calibration", kinds=OLS)
+@family.probe("calibration", group=Group.LINEAR_FITS)
 def calibration(factory: CaseFactory) -> Iterator[Case]:
     """As Pontius's: a quadratic term that is tiny in its own units and plain in the data."""
     load = np.tile(1.5e5 * np.arange(1, 21), 2)
@@ -59,7 +57,7 @@ def calibration(factory: CaseFactory) -> Iterator[Case]:
 @family.probe("minute", ladder=Ladder("magnitudes", decades(-50, -300, 50)))
 def magnitude(factory: CaseFactory, factor: float) -> Iterator[Case]:
     scaled = partial(np.multiply, factor)
-    if factory.kind not in (Kind.MSE, Kind.SSE) or 1e-151 < factor < 1e151:
+    if factory.kind.quantities[0].unit not in SQUARES or 1e-151 < factor < 1e151:
         yield factory.case(factory.tidy(12, 2).with_columns(scaled).with_outcome(scaled), _IN_RANGE)
 
 

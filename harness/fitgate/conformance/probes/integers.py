@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
-from fitgate.conformance.probe import FITS, SCORES, Family, Level
+from fitgate.conformance.probe import Family, Group, Level
+from fitgate.core.call import Ability
 from fitgate.oracle.case import Case
-from fitgate.subjects.subject import Ability
 
 family = Family("integers", Level.REAL)
 
@@ -45,7 +45,7 @@ def large(factory: CaseFactory) -> Iterator[Case]:
         )
 
 
-@family.probe("booleans", kinds=FITS | SCORES, needs=Ability.ARRAYS)
+@family.probe("booleans", group=Group.SIGNAL, needs=Ability.ARRAYS)
 def booleans(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(16, 2)
     flags = (np.arange(16)[:, None] // [1, 3] % 2).astype(float)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory
-from fitgate.conformance.probe import Family, Level
+from fitgate.conformance.probe import Family, Group, Level
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
 from fitgate_base.arrays import Floats
@@ -23,7 +23,7 @@ def outcome(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(replace(design, y=_without(design.y, rows)), CORE)
 
 
-@family.probe("input")
+@family.probe("input", group=Group.TWO_ARRAYS)
 def predictor(factory: CaseFactory) -> Iterator[Case]:
     design = _away_from_zero(factory)
     for rows in ([3], [0, 11]):
@@ -35,7 +35,7 @@ def predictor(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(replace(design, X=X), CORE)
 
 
-@family.probe("both")
+@family.probe("both", group=Group.TWO_ARRAYS)
 def both(factory: CaseFactory) -> Iterator[Case]:
     """Dropping each column's own gaps leaves equal lengths, and the wrong pairs."""
     design = _away_from_zero(factory)
@@ -45,10 +45,10 @@ def both(factory: CaseFactory) -> Iterator[Case]:
 
 
 def _away_from_zero(factory: CaseFactory) -> Design:
-    """So that a NaN made zero shows. Neighbours are sought around every row, the gaps included."""
+    """So that a NaN made zero shows. A new row lies beside each row, the gaps included."""
     design = factory.tidy(12, 2)
-    if design.k is not None:
-        return replace(design, X_test=design.X + 0.01)
+    if design.X_test is not None:
+        design = replace(design, X_test=design.X + 0.01)
     return design.with_outcome(partial(np.add, 3))
 
 

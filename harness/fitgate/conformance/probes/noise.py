@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory
-from fitgate.conformance.probe import FITS, OLS, SCORES, Family, Ladder, Level, decades
+from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
 from fitgate.oracle.case import Case
 
 family = Family("noise", Level.REAL)
 
 
-@family.probe("far-tails", kinds=OLS)
+@family.probe("far-tails", group=Group.INFERENCE)
 def far_tails(factory: CaseFactory) -> Iterator[Case]:
     for n, noise in ((32, 0.4), (32, 0.15), (32, 0.03), (200, 0.3)):
         design = factory.tidy(n, 1, noise=noise)
@@ -23,7 +23,7 @@ def far_tails(factory: CaseFactory) -> Iterator[Case]:
         yield factory.case(replace(design, y=y))
 
 
-@family.probe("tiny", kinds=FITS | SCORES, ladder=Ladder("relative noise", decades(-2, -9)))
+@family.probe("tiny", group=Group.SIGNAL, ladder=Ladder("relative noise", decades(-2, -9)))
 def tiny(factory: CaseFactory, noise: float) -> Iterator[Case]:
     design = factory.tidy(20, 2, noise=noise)
     if design.predicted is not None:

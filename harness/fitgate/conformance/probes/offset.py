@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory
-from fitgate.conformance.probe import OLS, WITH_X, Family, Ladder, Level, decades
+from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
+from fitgate.core.call import Ability
 from fitgate.core.design import Cov, Design
 from fitgate.oracle.case import Case
-from fitgate.subjects.subject import Ability
 from fitgate_base.arrays import Floats
 
 family = Family("offset", Level.REAL)
@@ -18,7 +18,7 @@ family = Family("offset", Level.REAL)
 _OFFSETS = Ladder("offsets", decades(2, 9))
 
 
-@family.probe("x", kinds=WITH_X, ladder=_OFFSETS)
+@family.probe("x", group=Group.PREDICTORS, ladder=_OFFSETS)
 def x(factory: CaseFactory, offset: float) -> Iterator[Case]:
     for p in (1, 2):
         design = factory.tidy(20, p).with_columns(partial(np.add, offset))
@@ -33,7 +33,7 @@ def y(factory: CaseFactory, offset: float) -> Iterator[Case]:
         yield factory.case(design, batch=7)
 
 
-@family.probe("timestamps", kinds=WITH_X)
+@family.probe("timestamps", group=Group.PREDICTORS)
 def timestamps(factory: CaseFactory) -> Iterator[Case]:
     """Unix time by the second, minute and day, and in milliseconds."""
     for n, start, step in ((6, 1.7e9, 1), (100, 1.7e9, 60), (50, 1.7e9, 86400), (60, 1.7e12, 6e4)):
@@ -41,13 +41,13 @@ def timestamps(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(_along(factory.tidy(n, p), start, step))
 
 
-@family.probe("years", kinds=WITH_X)
+@family.probe("years", group=Group.PREDICTORS)
 def years(factory: CaseFactory) -> Iterator[Case]:
     for n, step in ((30, 1), (24, 1 / 12)):
         yield factory.case(_along(factory.tidy(n, 2), 1995, step))
 
 
-@family.probe("robust", kinds=OLS, needs=Ability.COV, may_decline=True)
+@family.probe("robust", group=Group.INFERENCE, needs=Ability.COV, may_decline=True)
 def robust(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(30, 2)
     for cov in (Cov.HC1, Cov.HC3):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory
-from fitgate.conformance.probe import KNN, OLS, WITH_X, Family, Ladder, Level, decades
+from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
 from fitgate.oracle.case import Case
 
 family = Family("scale", Level.REAL)
@@ -15,8 +15,8 @@ _SMALL = Ladder("scales", decades(-2, -12))
 _LARGE = Ladder("scales", decades(2, 12, 2))
 
 
-@family.probe("small-x", kinds=WITH_X, ladder=_SMALL)
-@family.probe("large-x", kinds=WITH_X, ladder=_LARGE)
+@family.probe("small-x", group=Group.PREDICTORS, ladder=_SMALL)
+@family.probe("large-x", group=Group.PREDICTORS, ladder=_LARGE)
 def x(factory: CaseFactory, factor: float) -> Iterator[Case]:
     for p in (1, 2):
         design = factory.tidy(20, p).with_columns(partial(np.multiply, factor))
@@ -30,7 +30,7 @@ def y(factory: CaseFactory, factor: float) -> Iterator[Case]:
     yield from map(factory.case, factory.variants(design))
 
 
-@family.probe("mixed-units", kinds=OLS | KNN, ladder=Ladder("ratios of scale", decades(2, 12)))
+@family.probe("mixed-units", group=Group.COLUMNS, ladder=Ladder("ratios of scale", decades(2, 12)))
 def mixed_units(factory: CaseFactory, ratio: float) -> Iterator[Case]:
     for factors in ([ratio, 1], [ratio**-0.5, 1, ratio**0.5]):
         yield factory.case(

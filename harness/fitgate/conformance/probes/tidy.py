@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
-from fitgate.conformance.probe import FITS, KNN, OLS, SCORES, Family, Level
+from fitgate.conformance.probe import Family, Group, Level
 from fitgate.oracle.case import Case
 
 family = Family("tidy", Level.BASIC)
@@ -21,7 +21,7 @@ _SHAPES = (
 @family.probe("shapes")
 def shapes(factory: CaseFactory) -> Iterator[Case]:
     for n, p in _SHAPES:
-        yield factory.case(factory.tidy(n, p, k=1 + (n + 1) % 5))
+        yield factory.case(factory.tidy(n, p, variation=n + 1))
 
 
 @family.probe("signs")
@@ -38,7 +38,7 @@ def signs(factory: CaseFactory) -> Iterator[Case]:
         yield factory.case(design.with_columns(partial(np.add, shift)))
 
 
-@family.probe("strength", kinds=FITS | SCORES)
+@family.probe("strength", group=Group.SIGNAL)
 def strength(factory: CaseFactory) -> Iterator[Case]:
     """Weak fits have a negative adjusted R² and large p-values."""
     for noise in (0.05, 0.2, 3, 30):
@@ -96,7 +96,7 @@ def repeats(factory: CaseFactory) -> Iterator[Case]:
     yield factory.case(whole_numbers(factory.tidy(30, 2), -3, 3))
 
 
-@family.probe("dummies", kinds=FITS)
+@family.probe("dummies", group=Group.FITS)
 def dummies(factory: CaseFactory) -> Iterator[Case]:
     """A column that is mostly ones, or starts with them, is still not the intercept."""
     design = factory.tidy(16, 2)
@@ -116,7 +116,7 @@ def outliers(factory: CaseFactory) -> Iterator[Case]:
     yield factory.case(replace(design, X=design.X + 12 * far[:, None]))
 
 
-@family.probe("perfect", kinds=FITS | SCORES)
+@family.probe("perfect", group=Group.SIGNAL)
 def perfect(factory: CaseFactory) -> Iterator[Case]:
     for n, p in ((9, 1), (12, 3), (2, 1), (3, 2)):
         design = factory.tidy(n, p, noise=0)
@@ -126,7 +126,7 @@ def perfect(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(design, ("coef", "r2", "predictions"))
 
 
-@family.probe("poor-predictions", kinds=SCORES)
+@family.probe("poor-predictions", group=Group.SCORES)
 def poor_predictions(factory: CaseFactory) -> Iterator[Case]:
     """Predictions that no least-squares fit would make, so that no identity of such fits holds."""
     design = factory.tidy(12)
@@ -141,7 +141,7 @@ def poor_predictions(factory: CaseFactory) -> Iterator[Case]:
         )
 
 
-@family.probe("new-rows", kinds=OLS | KNN)
+@family.probe("new-rows", group=Group.COLUMNS)
 def new_rows(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(15, 2)
     for count in (1, 2, design.n, 40):

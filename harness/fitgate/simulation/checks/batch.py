@@ -6,22 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from fitgate.core.call import Returns
 from fitgate.core.design import Cov, Design
-from fitgate.core.quantities import QUANTITIES
+from fitgate.kinds.guess import require_shape
+from fitgate.oracle import causes
+from fitgate.oracle.case import Case
 from fitgate.oracle.counterexample import counterexample, isolating, preview, save_design
 from fitgate.oracle.pictures import scatter
-from fitgate.oracle.scales import Scales
 from fitgate.oracle.tolerance import ROUNDING
-from fitgate.simulation.checks.tally import Stop
+from fitgate.simulation.checks.tally import Stop, Wrong
+from fitgate.simulation.scenario import asking
 from fitgate.simulation.scenario.vocabulary import FIT, sample_value
-from fitgate.subjects.derived import answer_fully
-from fitgate.subjects.shape import require_shape
-from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, knows_cov
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, ability_for, knows_cov
 from fitgate_base.arrays import Floats
 from fitgate_base.data.block import Block
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.syntax import Name, Node
-from fitgate_reports.results.records import Counterexample, Status
+from fitgate_reports.results.records import Counterexample, Severity, Status
 from fitgate_reports.text import counted
 
 Needs = Mapping[str, frozenset[str]]
@@ -51,9 +52,9 @@ class Batch:
         if model not in self._answers:
             subject, design = self.subjects[model], self.designs[model]
             # The built-in solver notices such data itself, so it need not be looked for first.
-            guarded = not (subject.vectorised and design.is_least_squares)
+            guarded = not (subject.vectorised and subject.kind.call.returns is not Returns.VALUE)
             broken = broken_data(design) if guarded else None
-            answers = broken or answer_fully(subject, design, sorted(self.needs[model]))
+            answers = broken or asking.answer_fully(subject, design, sorted(self.needs[model]))
             self._answers[model] = (answers.failure and broken_data(design)) or answers
         return self._answers[model]
 
@@ -73,7 +74,7 @@ class Batch:
         """The value of `node` in each replicate, with NaN wherever there is none."""
         values, names = np.full(self.size, np.nan), names_in(node)
         models = list(needs_of(names))
-        if any(self.subjects[model].cannot_fit(self.designs[model]) for model in models):
+        if any(asking.cannot_fit(self.subjects[model], self.designs[model]) for model in models):
             return values
         if all(map(self.gives, names)):
             values[:] = evaluate(node, self.value)
@@ -87,7 +88,7 @@ class Batch:
         if name.path[0] == FIT:
             _, model, quantity, *term = name.path
             design = self.designs[model]
-            scale = Scales(design).of(quantity)
+            scale = asking.scale_of(self.subjects[model], design, quantity)
             if term:
                 scale = scale[:, min(design.terms.index(term[0]), scale.shape[1] - 1)]
         elif name.path[0] == "data_corr":
@@ -100,14 +101,17 @@ class Batch:
         """Why `expression` cannot be evaluated on every replicate, if it cannot."""
         for model, wanted in needs.items():
             subject, design = self.subjects[model], self.designs[model]
-            if reason := subject.cannot_fit(design):
-                return Stop(Status.SKIP, reason)
+            if reason := asking.cannot_fit(subject, design):
+                return Stop(unjudged_status(subject, design, wanted), reason)
             answers = self.answers(model)
             if failure := answers.failure:
                 saved = self.save(failure.replicate, needs, expression, "finite")
                 return self.failed(subject, failure, saved, design)
             if missing := sorted(wanted - answers.values.keys()):
-                return Stop(Status.SKIP, not_returned(subject, missing, design.cov))
+                return Stop(
+                    unjudged_status(subject, design, missing),
+                    not_returned(subject, missing, design.cov),
+                )
         return None
 
     def derived(self, needs: Needs) -> frozenset[str]:
@@ -115,8 +119,14 @@ class Batch:
         return frozenset(name for m in own for name in needs[m] & self.answers(m).derived)
 
     def failed(
-        self, subject: Subject, failure: Failure, saved: Counterexample, design: Design
+        self,
+        subject: Subject,
+        failure: Failure,
+        saved: Counterexample,
+        design: Design,
+        case: Case | None = None,
     ) -> Stop:
+        """With the `case` that the subject failed on, its data will be shrunk."""
         index = failure.replicate
         if failure.mode is FailureMode.BAD_DATA:
             return self.stop(index, failure.message, counterexample=saved)
@@ -125,12 +135,16 @@ class Batch:
         stop = self.stop(
             index,
             f"{subject.label} {failure.message}",
-            cause=None if subject.vectorised else "crash",
+            cause=None if subject.vectorised else causes.CRASH.tag,
+            severity=Severity(errors=(failure.error,)),
             details=failure.details or None,
             counterexample=isolating(saved, failure),
             evidence=scatter(design.replicate(index), {}),
         )
-        return replace(stop, hung=subject) if failure.mode is FailureMode.HUNG else stop
+        if failure.mode is FailureMode.HUNG:
+            return replace(stop, hung=subject)
+        shrinks = case and not failure.fatal and not subject.is_built_in
+        return replace(stop, wrong=Wrong(subject, replace(case))) if case and shrinks else stop
 
     def stop(self, index: int, message: str, **found: Any) -> Stop:
         """A failure at the replicate `index` of this batch, which is the first of its kind."""
@@ -175,10 +189,20 @@ def broken_data(design: Design) -> Answers | None:
     return Answers(failure=Failure(FailureMode.BAD_DATA, first, message))
 
 
+def unjudged_status(subject: Subject, design: Design, names: Collection[str]) -> Status:
+    """For a check that names quantities which the subject does not give.
+
+    A scenario's own subject was meant to give them, so the check must not pass for green.
+    """
+    expected = any(asking.may_return(subject, design, name) for name in names)
+    return Status.INCONCLUSIVE if expected and not subject.stands_in else Status.SKIP
+
+
 def not_returned(subject: Subject, names: Collection[str], cov: Cov) -> str:
-    inferring = any(name in QUANTITIES and QUANTITIES[name].inferential for name in names)
+    quantities = subject.kind.by_name
+    inferring = any(name in quantities and quantities[name].inferential for name in names)
     if inferring and not knows_cov(subject.abilities, cov):
-        parameter = "groups" if cov is Cov.CLUSTER else "cov"
+        parameter = ability_for(cov)
         return (
             f"{subject.label} has no parameter named {parameter}, so it cannot be asked for {cov} "
             "errors; if it gives those anyway, leave cov out of the model"

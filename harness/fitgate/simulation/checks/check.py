@@ -1,6 +1,7 @@
 """What every kind of check is: settings that turn into claims about cells."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Protocol
@@ -73,19 +74,24 @@ class Claim(ABC):
     """After how many replicates `decide` is called. At the last, it must decide."""
 
     @abstractmethod
-    def decide(self, tallies: Sequence[Any], look: int) -> Outcome | None:
+    def decide(self, tallies: Sequence[Any], look: int) -> Outcome | Stop | None:
         """From a tally for each watch. None asks for more replicates."""
 
     @property
     def subjects(self) -> list[Subject]:
         """Those whose own answers the claim rests on."""
-        return [
-            subject
+        asked = (
+            (watch.cell.models[model].subject, names)
             for watch in self.watches
             for model, names in watch.observer.needs.items()
-            if not (subject := watch.cell.models[model].subject).kind.is_metric
-            or subject.kind in names
-        ]
+        )
+        # A model with a metric as its subject also has the quantities of the home-grown fit.
+        return [subject for subject, names in asked if names & subject.kind.by_name.keys()]
+
+    @property
+    def notes(self) -> Iterable[str]:
+        """Remarks for the report, once the claim is decided."""
+        return ()
 
 
 @dataclass(eq=False)
@@ -150,6 +156,20 @@ class Check(Settings, ABC):
             key in values and _among(values[key], _choices(wanted, [values[key]]))
             for key, wanted in self.where.items()
         )
+
+
+def per_subject(claims: list[Claim]) -> list[Claim]:
+    """For a check that draws its own data: cells differ only where the subject's args do."""
+    distinct: dict[tuple[str, Subject], Claim] = {}
+    for claim in claims:
+        distinct.setdefault(
+            (f"{claim.label.scenario}/{claim.label.title}", claim.subjects[0]), claim
+        )
+    counts = Counter(title for title, _ in distinct)
+    for (title, _), claim in distinct.items():
+        if counts[title] == 1:
+            claim.label = replace(claim.label, cell={})
+    return list(distinct.values())
 
 
 def _choices(wanted: Any, swept: list[Any]) -> list[Any]:

@@ -6,13 +6,14 @@ from typing import Any
 from fitgate.simulation.checks.agrees import Agrees
 from fitgate.simulation.checks.always import Always
 from fitgate.simulation.checks.check import Check
+from fitgate.simulation.checks.conforms import Conforms
 from fitgate.simulation.checks.expect import Expect
 from fitgate.simulation.checks.property import Property
 from fitgate.simulation.checks.trend import Trend
 from fitgate_base.errors import InputError, unknown
 
 CHECKS: Mapping[str, type[Check]] = {
-    check.kind: check for check in (Agrees, Expect, Trend, Always, Property)
+    check.kind: check for check in (Agrees, Expect, Trend, Always, Property, Conforms)
 }
 
 

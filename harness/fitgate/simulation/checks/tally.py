@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
+from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Subject
 from fitgate_reports.results.records import Status
 
@@ -11,6 +12,14 @@ from fitgate_reports.results.records import Status
 class Tally(Protocol):
     def merge(self, later: Self) -> Self:
         """Both together. Batches are merged in order, so sums round the same on any machine."""
+
+
+@dataclass(frozen=True)
+class Wrong:
+    """A case that a subject got wrong. The run's own process looks for the cause."""
+
+    subject: Subject
+    case: Case
 
 
 @dataclass(frozen=True)
@@ -23,3 +32,4 @@ class Stop:
     """More fields of the result."""
     hung: Subject | None = None
     """The subject that gave no answer in time. It is not asked again in this run."""
+    wrong: Wrong | None = None

@@ -4,9 +4,10 @@ import pickle
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fitgate.simulation.checks.check import Outcome
+from fitgate.simulation.checks.explaining import Explainer
 from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.runner.pool import Helpers
 from fitgate.simulation.runner.progress import Progress, silent
@@ -51,6 +52,7 @@ class Engine:
     _pace: dict[Cell, float] = field(default_factory=dict)
     """Seconds for each replicate."""
     _task_seconds: dict[Cell, float] = field(default_factory=dict)
+    _explainer: Explainer = field(default_factory=Explainer)
 
     def __post_init__(self) -> None:
         self._decided = len(self.state.outcomes)
@@ -144,12 +146,21 @@ class Engine:
             if (outcome := state.claim.decide(state.tallies, state.look)) is None:
                 state.looks_taken += 1
             else:
-                self._settle(state, outcome)
+                self._settle(
+                    state, self._result(state, outcome) if isinstance(outcome, Stop) else outcome
+                )
 
     def _stop(self, state: ClaimState, stop: Stop, cell: Cell) -> None:
         label = state.claim.label
         place = "" if cell.values == label.cell else f"at {cell_label(cell.values)}: "
-        self._settle(state, [label.result(stop.status, place + stop.message, **stop.found)])
+        self._settle(state, self._result(state, replace(stop, message=place + stop.message)))
+
+    def _result(self, state: ClaimState, stop: Stop) -> Outcome:
+        result = state.claim.label.result(stop.status, stop.message, **stop.found)
+        needs_cause = stop.wrong and state.outcome is None
+        return [
+            self._explainer.explain(result, stop.wrong) if stop.wrong and needs_cause else result
+        ]
 
     def _give_up_on(self, subject: Subject, first: ClaimState, message: str) -> None:
         """Fail every other claim on the code that hung, so that one timeout is enough."""

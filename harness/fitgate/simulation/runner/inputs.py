@@ -32,7 +32,7 @@ def fingerprint(plan: Plan, claims: Sequence[Claim]) -> dict[str, str]:
         "the seed": [study.seed for study in plan.studies],
         "--set": options.overrides,
         "--rtol, --precision or --timeout": (options.tolerance, options.timeout),
-        "--subject or --as": (named, str(options.kind)),
+        "--subject or --as": (named, str(options.kind), options.args),
         "the choice of checks": [claim.label.id for claim in claims],
     }
     files = {*code_files(claims), *_module_files(claims), *data_files(claims)}

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from fitgate.kinds.guess import require_loadable
+from fitgate.kinds.registry import DEFAULT_KIND
+from fitgate.kinds.subjects import make_subject
 from fitgate.simulation.checks.check import Check, Claim, Skipped
 from fitgate.simulation.checks.performance import performance_claims
 from fitgate.simulation.checks.registry import parse_check
@@ -18,12 +20,10 @@ from fitgate.simulation.scenario.settings import Performance
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import idle_params, settable
 from fitgate.simulation.scenario.vocabulary import DATA_NAMES
-from fitgate.subjects.registry import make_subject
-from fitgate.subjects.shape import require_loadable
-from fitgate.subjects.subject import Kind, Subject
 from fitgate.subjects.user import WrongShape
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.expressions.expression import Expression
+from fitgate_reports.results.subjects import SubjectName
 
 MAX_CLAIMS = 100_000
 
@@ -35,18 +35,23 @@ class Plan:
     claims: list[Claim] = field(default_factory=list)
     studies: list[Study] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    owners: dict[str, Study] = field(default_factory=dict)
+    """By the id of each claim."""
 
     @property
     def checks(self) -> list[Claim]:
         return [claim for claim in self.claims if not isinstance(claim, Display)]
 
+    @property
+    def subject_names(self) -> tuple[SubjectName, ...]:
+        return tuple(name for study in self.studies for name in study.subject_names)
+
+    def seed_of(self, claim: Claim) -> int:
+        return self.owners[claim.label.id].seed
+
     def uses_offered(self, claim: Claim) -> bool:
         """Whether the claim is about the subject that the run was given."""
-        return not self._offered.isdisjoint(claim.subjects)
-
-    @cached_property
-    def _offered(self) -> set[Subject]:
-        return set().union(*(study.resolver.offered for study in self.studies))
+        return any(subject.stands_in for subject in claim.subjects)
 
 
 def make_plan(sources: Sequence[Source], options: Options) -> Plan:
@@ -56,10 +61,9 @@ def make_plan(sources: Sequence[Source], options: Options) -> Plan:
         _require_usable(options)
     plan = Plan(studies=[Study(document, options) for document in read_documents(sources)])
     require_overrides_used(plan.studies, options)
-    owners: dict[str, Study] = {}
     for study in plan.studies:
         for claim in _claims(study, plan.notes):
-            if (other := owners.setdefault(claim.label.id, study)) is not study:
+            if (other := plan.owners.setdefault(claim.label.id, study)) is not study:
                 clash = f"{other.document.path} has the check {claim.label.id!r} too"
                 raise study.document.place(InputError(f"{clash}; give one a name", key=("name",)))
             plan.claims.append(claim)
@@ -69,7 +73,7 @@ def make_plan(sources: Sequence[Source], options: Options) -> Plan:
 def require_subject_used(plan: Plan, claims: Iterable[Claim], options: Options) -> None:
     if options.subject is not None and not any(map(plan.uses_offered, claims)):
         raise InputError(
-            f"no check uses --subject (as {options.kind or Kind.OLS}): it stands in only for a "
+            f"no check uses --subject (as {options.kind or DEFAULT_KIND}): it stands in only for a "
             "model of its kind that names no subject, and a check must need what it returns"
         )
 
@@ -112,7 +116,9 @@ def _scenario_files(path: Path) -> list[Path]:
 
 def _require_usable(options: Options) -> None:
     """Here, so that a mistake in --subject is not laid at a scenario's line."""
-    subject = make_subject(options.subject, options.kind or Kind.OLS, timeout=options.timeout)
+    subject = make_subject(
+        options.subject, options.kind or DEFAULT_KIND, args=options.args, timeout=options.timeout
+    )
     try:
         require_loadable(subject)
     except WrongShape:

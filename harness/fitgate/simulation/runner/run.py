@@ -117,7 +117,7 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
             if isinstance(found, Figure):
                 figures[claim.label.scenario].append(found)
             else:
-                checks.append(found)
+                checks.append(_with_seed(found, plan.seed_of(claim)))
     chosen = {each.claim for each in state.claims}
     about_subject = [found[0] for claim, found in state.outcomes if plan.uses_offered(claim)]
     statuses = {
@@ -135,12 +135,19 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
         suites=names,
         scenarios=tuple(map(summarise, plan.studies)),
         environment={**environment(), **_differing(seeds)},
-        notes=tuple(dict.fromkeys(plan.notes)),
+        notes=tuple(dict.fromkeys([*plan.notes, *(n for c, _ in state.outcomes for n in c.notes)])),
+        subjects=plan.subject_names,
         deselected=tuple(claim.label.id for claim in plan.checks if claim not in chosen),
         complete=len(state.outcomes) == len(chosen),
         beside_the_point=statuses == {Status.SKIP},
         seconds=time.perf_counter() - began,
     )
+
+
+def _with_seed(result: CheckResult, seed: int) -> CheckResult:
+    if result.severity is None:
+        return result
+    return replace(result, severity=replace(result.severity, seed=seed))
 
 
 def _differing(seeds: dict[str, int]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """One cell of a scenario, ready to draw and fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,10 +20,10 @@ class CellModel:
     subject: Subject
     layout: Layout
     cov: Cov
-    k: int | None
+    params: Mapping[str, float]
 
     def design(self, block: Block) -> Design:
-        return self.layout.design(block, cov=self.cov, k=self.k)
+        return replace(self.layout.design(block, cov=self.cov), params=self.params)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,8 @@ from typing import Any
 
 from fitgate.core.design import Cov, Design
 from fitgate.formula import Formula, Layout
+from fitgate.kinds.registry import MODEL_KEYS
+from fitgate.simulation.scenario.asking import scored_fit
 from fitgate.simulation.scenario.cell import CellModel
 from fitgate.simulation.scenario.document import Document
 from fitgate.simulation.scenario.settings import Model, Scenario
@@ -24,6 +26,8 @@ class Models:
     def __init__(self, document: Document, scenario: Scenario, resolver: SubjectResolver) -> None:
         self._document, self._scenario, self._resolver = document, scenario, resolver
         self._written = scenario.named_models
+        self.used: dict[str, Subject] = {}
+        """Each model's subject, in the latest cell."""
 
     def request(self, optional: Collection[str] = ()) -> ColumnRequest:
         """The columns that the models use, and the `optional` ones where a file has them."""
@@ -51,10 +55,8 @@ class Models:
             model = self._written[name]
             with self._blame(name):
                 cov = model.cov or (Cov.CLUSTER if layout.groups else Cov.CLASSICAL)
-                k = _neighbours(model, layout, params)
-                bound[name] = CellModel(
-                    self._resolver.subject_of(model, params, layout), layout, cov, k
-                )
+                subject = self.used[name] = self._resolver.subject_of(model, params, layout)
+                bound[name] = CellModel(subject, layout, cov, _params(model, subject, params))
         return bound
 
     def designs(self, bound: Mapping[str, CellModel], block: Block) -> dict[str, Design]:
@@ -63,8 +65,9 @@ class Models:
         for name, model in bound.items():
             with self._blame(name):
                 found[name] = design = model.design(block.take(0, min(block.size, 2)))
-                if design.k and design.k > design.n:
-                    raise InputError(f"k is {design.k}, but there are {design.n} rows", key=("k",))
+                kind = (scored_fit(model.subject, design) or model.subject).kind
+                if kind.call.required and (objection := kind.domain.objection(design.replicate(0))):
+                    raise InputError(objection, key=tuple(self._written[name].kind_keys)[:1])
         return found
 
     def subjects(self, params: _Params) -> dict[str, Subject]:
@@ -72,7 +75,7 @@ class Models:
         found = {}
         for name, model in self._written.items():
             with self._blame(name):
-                found[name] = self._resolver.subject_of(model, params, None)
+                found[name] = self.used[name] = self._resolver.subject_of(model, params, None)
         return found
 
     def _layouts(
@@ -114,12 +117,15 @@ def _groups(model: Model) -> str | None:
     return model.groups or ("cluster" if model.cov is Cov.CLUSTER else None)
 
 
-def _neighbours(model: Model, layout: Layout, params: _Params) -> int | None:
-    if model.k is None:
-        return None
-    k = params.get(model.k) if isinstance(model.k, str) else model.k
-    if k is None:
-        raise InputError(f"k: {unknown('param', model.k, params)}", key=("k",))
-    if k < 1 or k != int(k) or not layout.predictors:
-        raise InputError(f"k must be a whole number from 1, with a predictor; got {k}", key=("k",))
-    return int(k)
+def _params(model: Model, subject: Subject, params: _Params) -> dict[str, float]:
+    """The values of the kind's parameters in one cell."""
+    found = subject.params
+    for key, written in model.kind_keys.items():
+        with at_key(key):
+            if isinstance(written, str) and written not in params:
+                raise InputError(f"{key}: {unknown('param', written, params)}")
+            found[key] = MODEL_KEYS[key][0].checked(params.get(written, written))
+    for param in subject.kind.call.required:
+        if param.name not in (*model.kind_keys, *subject.fixed):
+            raise InputError(f"as: {subject.kind} needs {param.name}", key=("as",))
+    return found

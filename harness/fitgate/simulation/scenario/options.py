@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fitgate.core.kind import Kind
 from fitgate.oracle.tolerance import Tolerance
-from fitgate.subjects.subject import Kind
 from fitgate_base.errors import InputError
 from fitgate_base.process.worker import DEFAULT_TIMEOUT
 
@@ -19,6 +19,10 @@ class Options:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     timeout: float = DEFAULT_TIMEOUT
     tolerance: Tolerance = field(default_factory=Tolerance)
+    args: Mapping[str, Any] = field(default_factory=dict)
+    """For `subject`."""
+    short_ids: bool = False
+    """Set by `fitgate check`, whose one scenario has no name to begin each id."""
 
     def __post_init__(self) -> None:
         if self.seed is not None and self.seed < 0:
@@ -27,3 +31,5 @@ class Options:
             raise InputError(f"the timeout must be above 0 seconds, but got {self.timeout}")
         if self.kind and self.subject is None:
             raise InputError(f"--as {self.kind} describes --subject, and there is none")
+        if self.args and self.subject is None:
+            raise InputError("--arg is for --subject, and there is none")

@@ -1,28 +1,52 @@
 """What a scenario file may say."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
 
 from fitgate.core.design import Cov
-from fitgate.subjects.subject import Kind
+from fitgate.kinds.registry import KINDS, MODEL_KEYS
+from fitgate.oracle.tolerance import Precision
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression
 from fitgate_base.settings import Count, ExpressionSetting, Number, Settings
 
 Replicates = Annotated[Count, Field(ge=1, le=10**12)]
+_KIND_SCHEMA = WithJsonSchema({"anyOf": [{"enum": [*KINDS]}, {"type": "string", "pattern": ":"}]})
+
+if TYPE_CHECKING:
+    _KindKeys = Settings
+else:
+    _KindKeys = create_model(
+        "KindKeys",
+        __base__=Settings,
+        **{
+            key: (
+                Annotated[Count if param.whole else Number, Field(ge=param.low)] | str | None,
+                Field(None, description=param.model_key),
+            )
+            for key, (param, _) in MODEL_KEYS.items()
+        },
+    )
 
 
-class Model(Settings):
+class Model(_KindKeys):
     """What is fitted, and by whom."""
 
     formula: str | None = None
     """R style, such as `y ~ log(x) + C(g)`. For ramp and linear: y on the predictors."""
     subject: Annotated[Any, WithJsonSchema({"type": "string"})] = None
     """fitgate, statsmodels, exact, file.py:name, package.module:name, file.R:name or cmd:…"""
-    kind: Kind | None = Field(None, alias="as")
-    """What the subject is given and what it returns."""
+    kind: Annotated[Any, _KIND_SCHEMA] = Field(None, alias="as")
+    """What the subject is given and what it returns. Or file.py:name of your own kind."""
     args: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for the subject. A value may be the name of a param."""
     cov: Cov | None = None
@@ -31,19 +55,24 @@ class Model(Settings):
     """The column of clusters."""
     weights: str | None = None
     """The column of weights."""
-    k: Annotated[Count, Field(ge=1)] | str | None = None
-    """Makes the model k-nearest-neighbours. A number, or the name of a param."""
+    precision: Precision | None = None
+    """float32 for single-precision code."""
+    rtol: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    """The relative error that an iterative solver aims for."""
+
+    @property
+    def kind_keys(self) -> dict[str, Any]:
+        """Those keys that are parameters of some kind, and so make the model of that kind."""
+        return {key: value for key in MODEL_KEYS if (value := getattr(self, key)) is not None}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.groups and self.cov not in (None, Cov.CLUSTER):
             raise InputError(f"groups is for cov: cluster, not {self.cov}", key=("groups",))
-        if self.k is not None and (self.cov or self.groups or self.weights):
-            raise InputError("a model with k takes no cov, groups or weights", key=("k",))
-        if self.k is None and self.kind is Kind.KNN:
-            raise InputError("as: knn needs k", key=("as",))
-        if self.k is not None and self.kind in (Kind.OLS, Kind.LINE):
-            raise InputError(f"a model with k cannot be as: {self.kind}", key=("as",))
+        for key in self.kind_keys:
+            options = MODEL_KEYS[key][1].call.options
+            if any(getattr(self, n) and n not in options for n in ("cov", "groups", "weights")):
+                raise InputError(f"a model with {key} takes no cov, groups or weights", key=(key,))
         return self
 
 

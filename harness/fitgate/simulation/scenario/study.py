@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.scenario import sweep
+from fitgate.simulation.scenario.asking import quantities_of
 from fitgate.simulation.scenario.cell import Cell, CellModel
 from fitgate.simulation.scenario.comparable import ModelRows
 from fitgate.simulation.scenario.document import Document
@@ -15,13 +17,13 @@ from fitgate.simulation.scenario.options import Options
 from fitgate.simulation.scenario.settings import Scenario
 from fitgate.simulation.scenario.subject_resolver import SubjectResolver
 from fitgate.simulation.scenario.vocabulary import RESERVED, Vocabulary
-from fitgate.subjects.registry import BUILT_IN
 from fitgate.subjects.subject import Subject
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest
 from fitgate_base.errors import InputError
 from fitgate_generators.generator import Context, Generator
 from fitgate_generators.registry import generator_type, make_generator
+from fitgate_reports.results.subjects import SubjectName
 from fitgate_reports.text import counted
 
 
@@ -80,7 +82,7 @@ class Study:
         designs = self.models.designs(models, block)
         notes = [f"{self.name}: {note}" for note in _remarks(models, block, generator)]
         constants = {**point.values, **params, **({} if "n" in params else {"n": block.n})}
-        smooth = generator.smooth and all(m.subject.label in BUILT_IN for m in models.values())
+        smooth = generator.smooth and all(m.subject.is_built_in for m in models.values())
         layouts = {name: model.layout for name, model in models.items()}
         rows = None if self.scenario.missing else ModelRows(layouts, block)
         truth = self.scenario.truth
@@ -94,12 +96,20 @@ class Study:
             rows=rows,
             truth=truth,
             random_gaps=generator.random_gaps,
+            quantities={
+                name: quantities_of(models[name].subject, d) for name, d in designs.items()
+            },
         )
         for term in truth:
             with self.document.blame("truth", term):
                 vocabulary.stated_truth(term)
         cell = Cell(point.values, generator, models, constants, truth)
         return PreparedCell(cell, vocabulary, tuple(notes))
+
+    def tolerance(self, model: str) -> Tolerance:
+        """The model's own `precision` and `rtol` win over the run's."""
+        own, usual = self.scenario.named_models[model], self.options.tolerance
+        return Tolerance(own.precision or usual.precision, own.rtol or usual.rtol)
 
     def settings_of(self, point: sweep.Point) -> dict[str, Any]:
         """The swept keys, with the scenario's own value for any that this cell leaves alone."""
@@ -122,6 +132,12 @@ class Study:
         if prepared and prepared.cell.models:
             return {name: model.subject for name, model in prepared.cell.models.items()}
         return self.models.subjects(self.params(point))
+
+    @property
+    def subject_names(self) -> list[SubjectName]:
+        scenario = "" if self.options.short_ids else self.name
+        used = self.models.used.items()
+        return [SubjectName.of(s.label, s.kind.name, scenario, model) for model, s in used]
 
     def _in_data(self, error: InputError, point: sweep.Point) -> InputError:
         dotted = ".".join(map(str, error.key))

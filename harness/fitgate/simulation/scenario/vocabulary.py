@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import QUANTITIES, Unit
+from fitgate.core.quantities import QUANTITIES, Extent, Quantity, Unit
 from fitgate.simulation.scenario.comparable import ModelRows
-from fitgate.subjects.derived import KNN_NAMES
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
@@ -18,6 +17,7 @@ from fitgate_base.expressions.functions import CONSTANTS
 from fitgate_base.expressions.syntax import Call, Constant, Name, Node, substitute
 
 FIT_NAMES = (*(name for name in QUANTITIES if name != "predictions"), "covers")
+"""Those of a least-squares fit. A model of another kind has its own as well."""
 DATA_NAMES = ("data_mean", "data_var", "data_corr")
 TRUTH_NAMES = ("true_coef", "true_r2", "true_variance")
 RESERVED = (*FIT_NAMES, *DATA_NAMES, *TRUTH_NAMES)
@@ -49,6 +49,8 @@ class Vocabulary:
     """Term → its true coefficient, as the scenario states it. It wins over the generator's."""
     random_gaps: bool = False
     """Missing values may fall on other rows in each replicate."""
+    quantities: Mapping[str, Mapping[str, Quantity]] = field(default_factory=dict)
+    """Model → name → each quantity that it has."""
 
     @property
     def models(self) -> list[str]:
@@ -67,7 +69,7 @@ class Vocabulary:
         for name in expression.names:
             parts = names_in(node := self._name(name))
             if parts and not isinstance(node, Name):
-                whose = parts[0].path[1] if name.path[0] in FIT_NAMES else ""
+                whose = parts[0].path[1] if name.path[0] in self._fit_names else ""
                 found[f"{whose}.{name}".lstrip(".")] = node
             found |= {spelling(part): part for part in parts}
         return found
@@ -79,7 +81,7 @@ class Vocabulary:
     def stated_truth(self, term: str) -> Node:
         stated = self.truth[term]
         fits = (n for n in stated.names if str(n) not in self.constants)
-        if any(name.path[0] in (*FIT_NAMES, *self.models) for name in fits):
+        if any(name.path[0] in (*self._fit_names, *self.models) for name in fits):
             raise InputError(f"the truth cannot depend on a fit, as {stated} does")
         node = replace(self, truth={}, designs={}).settle(stated.root)
         value = np.asarray(evaluate(node, lambda name: sample_value(name, self.block)))
@@ -87,11 +89,29 @@ class Vocabulary:
             raise InputError(f"the truth must be a finite number, but {stated} is not")
         return node if names_in(node) else Constant(float(value))
 
+    def why_unavailable(self, model: str, quantity: str) -> str | None:
+        """Why the model has no such quantity at all, if it has none."""
+        if quantity not in self.quantities[model]:
+            return f"a model of this kind has no {quantity}"
+        if quantity.startswith("test_") and self.designs[model].y_test is None:
+            return f"{quantity} needs a test set with the response: give data a test or test_n"
+        return None
+
+    @cached_property
+    def _fit_names(self) -> tuple[str, ...]:
+        every = (quantity for own in self.quantities.values() for quantity in own.values())
+        single = (q.name for q in every if q.extent in (Extent.ONE, Extent.TERMS))
+        return tuple(dict.fromkeys((*FIT_NAMES, *single)))
+
+    def _is_not_constant(self, name: str) -> bool:
+        """Among several models, a bare `variance` can only mean the cell's setting of that name."""
+        return len(self.designs) == 1 or name not in self.constants
+
     def _name(self, name: Name) -> Node:
         first, *rest = name.path
         if first in self.designs and rest:
             return self._of_fit(first, rest[0], ".".join(rest[1:]))
-        if first in FIT_NAMES:
+        if first in FIT_NAMES or (first in self._fit_names and self._is_not_constant(first)):
             if len(self.designs) != 1:
                 models = ", ".join(
                     f"{m if m.isidentifier() else f'`{m}`'}.{name}" for m in self.designs
@@ -113,14 +133,15 @@ class Vocabulary:
 
     def _of_fit(self, model: str, quantity: str, term: str) -> Node:
         design = self.designs[model]
-        if quantity not in FIT_NAMES:
-            raise InputError(unknown("name", quantity, FIT_NAMES))
+        if quantity not in self._fit_names:
+            raise InputError(unknown("name", quantity, self._fit_names))
         if quantity == "covers":
             truth = self._of_truth("true_coef", term)
             low, high = (self._of_fit(model, end, term) for end in ("ci_low", "ci_high"))
             return Call("and", (Call("<=", (low, truth)), Call("<=", (truth, high))))
-        require_available(quantity, design)
-        if QUANTITIES[quantity].per_term:
+        if reason := self.why_unavailable(model, quantity):
+            raise InputError(reason)
+        if self.quantities[model][quantity].per_term:
             return Name((FIT, model, quantity, _term(quantity, term, design.terms)))
         if term:
             raise InputError(f"{quantity} is one number, so there is no {quantity}.{term}")
@@ -164,9 +185,11 @@ class Vocabulary:
         return [name for name, column in self.block.columns.items() if column.dtype == float]
 
     def _spellings(self) -> Iterator[str]:
-        yield from (f"{model}.{name}".lstrip(".") for model in self.designs for name in FIT_NAMES)
+        yield from (
+            f"{model}.{name}".lstrip(".") for model in self.designs for name in self._fit_names
+        )
         for model, design in self.designs.items():
-            per_term = [name for name, quantity in QUANTITIES.items() if quantity.per_term]
+            per_term = [name for name, q in self.quantities[model].items() if q.per_term]
             yield from (f"{model}.{n}.{t}".lstrip(".") for n in per_term for t in design.terms[:20])
         yield from (*DATA_NAMES, *TRUTH_NAMES, *self.constants)
 
@@ -186,16 +209,6 @@ def written(model: str, quantity: str, term: str = "") -> str:
 def is_count(name: Name) -> bool:
     quantity = QUANTITIES.get(name.path[2]) if name.path[0] == FIT else None
     return quantity is not None and quantity.unit is Unit.COUNT
-
-
-def require_available(quantity: str, design: Design) -> None:
-    """Raise unless a model like `design` has such a quantity at all."""
-    if design.k is not None and quantity not in KNN_NAMES:
-        raise InputError(f"a nearest-neighbour model has no {quantity}")
-    if quantity.startswith("test_") and design.y_test is None:
-        raise InputError(
-            f"{quantity} needs a test set with the response: give data a test or test_n"
-        )
 
 
 def sample_value(name: Name, block: Block) -> Any:

@@ -7,31 +7,31 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory, whole_numbers
-from fitgate.conformance.probe import KNN, Family, Level
+from fitgate.conformance.probe import Family, Level
 from fitgate.oracle.case import Case
 
 family = Family("neighbours", Level.BASIC)
 
 
-@family.probe("k", kinds=KNN)
+@family.probe("k", needs="k")
 def every_k(factory: CaseFactory) -> Iterator[Case]:
     for n, p in ((9, 1), (12, 3)):
         design = factory.tidy(n, p)
         for k in (1, 2, 3, 4, n // 2, n - 1, n):
-            yield factory.case(replace(design, k=k))
+            yield factory.case(design.with_params(k=k))
 
 
-@family.probe("own-rows", kinds=KNN)
+@family.probe("own-rows")
 def own_rows(factory: CaseFactory) -> Iterator[Case]:
     """A row at distance zero is a neighbour like any other."""
     for p in (1, 2):
         design = factory.tidy(10, p)
         for k in (1, 3):
-            yield factory.case(replace(design, X_test=design.X, k=k))
-            yield factory.case(replace(design, X_test=design.X[:, 4:6], k=k))
+            yield factory.case(replace(design, X_test=design.X).with_params(k=k))
+            yield factory.case(replace(design, X_test=design.X[:, 4:6]).with_params(k=k))
 
 
-@family.probe("distance", kinds=KNN)
+@family.probe("distance")
 def distance(factory: CaseFactory) -> Iterator[Case]:
     """Enough new rows that any other measure of distance picks a wrong neighbour for one."""
     for n, p in ((40, 2), (60, 5), (40, 20), (150, 1)):
@@ -39,11 +39,11 @@ def distance(factory: CaseFactory) -> Iterator[Case]:
         yield factory.case(design.with_columns(partial(np.multiply, np.linspace(1, 3, p))))
 
 
-@family.probe("ties", kinds=KNN)
+@family.probe("ties")
 def ties(factory: CaseFactory) -> Iterator[Case]:
-    """Any k of the tied rows will do, but not all of them."""
+    """Any choice among the tied rows will do, and so will the mean over all of them."""
     for p in (1, 2):
         design = factory.tidy(12, p)
         grid = replace(whole_numbers(design, -2, 2), y=design.y)
         for k in (1, 2, 5):
-            yield factory.case(replace(grid, k=k))
+            yield factory.case(grid.with_params(k=k))

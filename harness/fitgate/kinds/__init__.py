@@ -1,0 +1,1 @@
+"""One module or subpackage for each kind of function. No code elsewhere asks which it has."""

@@ -1,0 +1,178 @@
+"""The part of `agrees` that runs beside the data: ask the subject, and judge its values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitgate.conformance.owed import owed_names, tidy_case
+from fitgate.core.design import Design
+from fitgate.oracle.case import Case, Evaluation
+from fitgate.oracle.counterexample import of_evaluation
+from fitgate.oracle.judging import judge
+from fitgate.oracle.peer import PeerReferee
+from fitgate.oracle.pictures import scatter_of
+from fitgate.oracle.referee import Referee
+from fitgate.oracle.tolerance import Tolerance
+from fitgate.simulation.checks.agreement import Agreement
+from fitgate.simulation.checks.batch import Batch, Needs, broken_data, not_returned
+from fitgate.simulation.checks.side_by_side import SideBySide
+from fitgate.simulation.checks.tally import Stop, Wrong
+from fitgate.simulation.scenario import asking
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, unread_remark
+
+
+@dataclass(frozen=True)
+class Comparer:
+    model: str
+    subject: Subject
+    names: tuple[str, ...]
+    tolerance: Tolerance
+    peer: Subject | None = None
+    """A second subject whose values stand for the right ones, in place of the referee's."""
+    library: Subject | None = None
+    """Its values are shown beside the subject's, and decide nothing."""
+    remark: str = ""
+
+    @property
+    def needs(self) -> Needs:
+        return {self.model: frozenset()}
+
+    def observe(self, batch: Batch) -> Agreement | Stop:
+        design = batch.designs[self.model]
+        for subject in self._parties:
+            if reason := asking.cannot_fit(subject, design):
+                return Agreement(obstacle=reason)
+        if (broken := broken_data(design)) is None:
+            design = asking.design_for(self.subject, design)
+            design = asking.with_rows_to_predict(self.subject, design)
+        elif broken.failure:
+            return self._failed(
+                batch, design, broken.failure.replicate, self.subject, broken.failure
+            )
+        total, start = Agreement(), 0
+        while start < design.size:
+            found, start = self._compare_from(batch, design, start)
+            if isinstance(found, Stop):
+                return found
+            total = total.merge(found)
+        return total
+
+    @property
+    def _parties(self) -> list[Subject]:
+        return [self.subject, self.peer] if self.peer else [self.subject]
+
+    def _compare_from(
+        self, batch: Batch, whole: Design, start: int
+    ) -> tuple[Agreement | Stop, int]:
+        """Judge replicates up to the first that gets no answer, and say where to go on."""
+        one_by_one = whole.kept is not None or whole.test_kept is not None
+        design = whole.replicate(start) if one_by_one else whole.take(start, whole.size)
+        answers = {subject: subject.answer(design, self.names) for subject in self._parties}
+        failures = {subject: each.failure for subject, each in answers.items() if each.failure}
+        culprit = min(failures, key=lambda subject: failures[subject].replicate, default=None)
+        count = design.size if culprit is None else failures[culprit].replicate
+        found: Agreement | Stop = Agreement()
+        if count and not any(failure.fatal for failure in failures.values()):
+            first = {subject: each.first(count) for subject, each in answers.items()}
+            found = self._judge(batch, design.take(0, count), start, first)
+        if culprit is None or isinstance(found, Stop):
+            return found, start + count
+        failure, case = failures[culprit], self._case(design.replicate(count))
+        refused = failure.mode in (FailureMode.RAISED, FailureMode.MALFORMED)
+        if not (refused and case.referee.has_no_single_answer(self._own_names)):
+            return self._failed(batch, whole, start + count, culprit, failure), whole.size
+        reason = f"{culprit.label} {failure.message}"
+        return found.merge(Agreement(passed_over=1, refusal=reason)), start + count + 1
+
+    def _judge(
+        self, batch: Batch, design: Design, start: int, answers: Mapping[Subject, Answers]
+    ) -> Agreement | Stop:
+        own, referee = answers[self.subject], self._case(design).referee
+        if isinstance(referee, PeerReferee) and self.peer:
+            referee.answers = answers[self.peer]
+        owed = self._owed(design, own)
+        returned = [name for name in self._own_names if name in own.values or name in owed]
+        obstacles = {name: why for name in returned if (why := self._obstacle(referee, name))}
+        names = [name for name in returned if name not in obstacles]
+        # Where several answers are right, the other quantities follow from the subject's choice.
+        main = self.subject.kind.quantities[0]
+        basis = [main.name] if names and main.needs_test and not self.peer else []
+        values = {name: own.values[name] for name in (*basis, *names) if name in own.values}
+        values |= {
+            name: np.full(referee.right(name).shape, np.nan) for name in owed if name in names
+        }
+        judgement = judge(referee, values)
+        if judgement.mismatches:
+            index = judgement.replicate
+            case = replace(self._case(design.replicate(index)), names=tuple(values), owed=owed)
+            # Asked again, a second subject that draws random numbers would give other values.
+            vars(case)["referee"] = referee.replicate(index)
+            return self._wrong(batch, start + index, case, own.replicate(index))
+        comparisons, remarks = self._side_by_side(referee).when_right({n: values[n] for n in names})
+        remarks += [self.remark] if self.remark else []
+        remarks += [unread_remark(own.unread)] if own.unread else []
+        unanswered = [
+            i for i in referee.errors if any(np.isnan(v[i]).any() for v in values.values())
+        ]
+        return Agreement(
+            {name: found for name, found in judgement.digits.items() if name in names},
+            frozenset(returned),
+            judgement.undecided,
+            comparisons,
+            obstacles,
+            (*remarks, *sorted(judgement.conventions)),
+            len(unanswered),
+            warnings=own.warnings,
+        )
+
+    @property
+    def _own_names(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name in self.subject.kind.by_name)
+
+    def _owed(self, design: Design, answers: Answers) -> tuple[str, ...]:
+        """What the subject left out here, and returns on tidy data."""
+        lacking = [name for name in self._own_names if name not in answers.values]
+        if self.subject.is_built_in or not lacking:
+            return ()
+        tidy = tidy_case(self.subject, design, self.tolerance).design
+        return owed_names(tuple(self.subject.answer(tidy, lacking).values), design)
+
+    def _obstacle(self, referee: Referee, name: str) -> str | None:
+        if isinstance(referee, PeerReferee) and self.peer and name not in referee.answers.values:
+            return not_returned(self.peer, [name], referee.design.cov)
+        return referee.too_costly(name)
+
+    def _case(self, design: Design) -> Case:
+        names = self._own_names or (self.subject.kind.main,)
+        return Case(
+            self.subject.kind, design, names, self.tolerance, must_answer=True, peer=self.peer
+        )
+
+    def _side_by_side(self, referee: Referee) -> SideBySide:
+        return SideBySide(referee, self.peer, self.library)
+
+    def _wrong(self, batch: Batch, index: int, case: Case, own: Answers) -> Stop:
+        own = replace(own, values={n: v for n, v in own.values.items() if n in case.names})
+        evaluation = Evaluation(case, own)
+        comparisons, beside = self._side_by_side(case.referee).when_wrong(evaluation)
+        stop = batch.stop(
+            index,
+            "; ".join(filter(None, [evaluation.describe(), beside, self.remark])),
+            value=evaluation.mismatches[0].got,
+            judged=tuple(name for name in case.names if name in evaluation.right_names),
+            comparisons=comparisons,
+            evidence=scatter_of(evaluation),
+            counterexample=of_evaluation(evaluation, self.subject),
+            severity=evaluation.severity,
+            warnings=own.warnings,
+        )
+        return replace(stop, wrong=Wrong(self.subject, replace(case)))
+
+    def _failed(
+        self, batch: Batch, design: Design, index: int, subject: Subject, failure: Failure
+    ) -> Stop:
+        case = replace(self._case(design.replicate(index)), peer=None)
+        failure = replace(failure, replicate=index)
+        saved = of_evaluation(Evaluation(case, Answers(failure=failure)), subject)
+        return batch.failed(subject, failure, saved, design, case)
