@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 
 import fitgate
+from fitgate_base.data.tables import ColumnRequest
+from fitgate_generators.python_calls import DataFunction
 
 MANY = 400_000
 SHAPES = {"normal": 0, "uniform": -1.2, "laplace": 3, "t": 0.75, "lognormal": None}
@@ -196,3 +198,62 @@ def test_a_python_generator_that_draws_nothing_is_judged_once(project):
     data = {"generator": "python", "function": "make.py:d"}
     report = fitgate.run({"data": data, "checks": [{"expect": "data_mean.y", "between": [3, 3]}]})
     assert (report.verdict, report.checks[0].replicates) == ("pass", 1)
+
+
+FORMS = {
+    "a frame": "pd.DataFrame(columns)",
+    "a mapping": "columns",
+    "lists": "{name: list(column) for name, column in columns.items()}",
+    "one buffer": "{name: reused(name, column) for name, column in columns.items()}",
+    "a changing order": "dict(sorted(columns.items(), reverse=bool(x[0] > 0)))",
+    "a text column beside": "pd.DataFrame(columns | {'note': 'text'})",
+}
+MAKER = """
+    import numpy as np, pandas as pd
+    buffers = {{}}
+    def reused(name, column):
+        buffers.setdefault(name, np.empty_like(column))[:] = column
+        return buffers[name]
+    def data(rng, form):
+        x = rng.normal(size=12)
+        columns = {{"x": x, "g": rng.permutation(12) // 3, "y": x + rng.integers(5, size=12)}}
+        return [{forms}][int(form)]()
+"""
+
+
+def test_every_form_of_a_python_generators_result_gives_the_same_data(project):
+    forms = ", ".join(f"lambda: {form}" for form in FORMS.values())
+    path = project.write("make.py", MAKER.format(forms=forms))
+    request = ColumnRequest(("x", "y", "g"), numbers=("x", "y"), labels=("g",))
+    blocks = [
+        DataFunction(path, "data", {"form": form}, request).block([np.random.default_rng(1)], 9, 20)
+        for form in range(len(FORMS))
+    ]
+    assert blocks[0].columns["g"].shape == (9, 20)
+    for block in blocks[1:]:
+        np.testing.assert_equal(block.columns, blocks[0].columns)
+
+
+@pytest.mark.parametrize(
+    ("later", "message"),
+    [
+        ("{'x': x, 'y': x[1:]}", "differ in length"),
+        ("{'x': x[1:], 'y': x[1:]}", "same number of rows at first"),
+        ("{'x': x, 'y': x * 1j}", "real numbers"),
+        ("{'x': x, 'y': x[:, None]}", "flat sequence"),
+        ("x", "a DataFrame with rows, or a mapping"),
+    ],
+)
+def test_a_python_generator_that_goes_wrong_later_is_told_so(project, later, message):
+    path = project.write(
+        "make.py",
+        f"""
+        calls = []
+        def data(rng):
+            calls.append(x := rng.normal(size=5))
+            return {{"x": x, "y": x}} if len(calls) < 3 else {later}
+        """,
+    )
+    function = DataFunction(path, "data", {}, ColumnRequest(("x", "y")))
+    with pytest.raises(fitgate.InputError, match=message):
+        function.block([np.random.default_rng(1)], 4, None)
