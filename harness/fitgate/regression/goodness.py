@@ -49,7 +49,7 @@ def predictions(model: Model) -> Floats:
     return values if kept is None else np.where(kept, values, 0.0)
 
 
-def test_score(model: Model, metric: str) -> Floats:
+def held_out_score(model: Model, metric: str) -> Floats:
     if model.design.y_test is None:
         raise InputError(f"test_{metric} needs a test set")
     kept = model.design.test_kept
@@ -70,8 +70,8 @@ FORMULAS: Formulas = {
     "nobs": lambda model: model.nobs,
     "df_model": lambda model: np.array([float(len(model.design.predictors))]),
     "df_resid": lambda model: model.df_resid,
-    "test_r2": lambda model: test_score(model, "r2"),
-    "test_rmse": lambda model: test_score(model, "rmse"),
-    "test_mae": lambda model: test_score(model, "mae"),
+    "test_r2": lambda model: held_out_score(model, "r2"),
+    "test_rmse": lambda model: held_out_score(model, "rmse"),
+    "test_mae": lambda model: held_out_score(model, "mae"),
     "predictions": lambda model: model.cached(predictions),
 }
