@@ -71,8 +71,9 @@ def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, Floats]:
 
 def _blocks(cell: Cell, needs: Needs) -> Iterator["_TrialBlock"]:
     rows, columns = cell.generator.shape
-    terms = max([columns, *(len(cell.models[name].layout.terms) for name in needs)])
-    cheap = all(cell.models[name].subject.vectorised for name in needs)
+    # Not only the models in use: the trials must not depend on which checks are selected.
+    terms = max([columns, *(len(model.layout.terms) for model in cell.models.values())])
+    cheap = all(model.subject.vectorised for model in cell.models.values())
     source = TrialSource(
         cell.generator, min(_NUMBERS // (rows * terms), _MOST_WANTED) if cheap else 0
     )
