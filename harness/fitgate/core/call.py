@@ -19,6 +19,8 @@ class Ability(StrEnum):
     OFFSET = "offset"
     ARRAYS = "arrays"
     """It is handed Python objects, so dtypes, layouts and containers reach it."""
+    ANY_LENGTHS = "any lengths"
+    """It can be handed arrays of unequal length, as Python and R functions can."""
     BATCHES = "batches"
     """It is a class with `update` and `compute`."""
 

@@ -87,12 +87,12 @@ class Adapter(ABC):
             warnings.simplefilter("default")
             for category in (DeprecationWarning, FutureWarning, ImportWarning, ResourceWarning):
                 warnings.simplefilter("ignore", category)
-            answers = self._answer_each(design, _Collector(design, wanted), input_format)
+            answers = self._answer_each(design, Collector(design, wanted), input_format)
         said = dict.fromkeys(f"{w.category.__name__}: {_one_line(w.message)}" for w in caught)
         return replace(answers, warnings=tuple(said)[:_MOST_WARNINGS])
 
     def _answer_each(
-        self, design: Design, collector: "_Collector", input_format: InputFormat
+        self, design: Design, collector: "Collector", input_format: InputFormat
     ) -> Answers:
         changed: tuple[str, ...] = ()
         unread: tuple[str, ...] = ()
@@ -138,7 +138,7 @@ def _one_line(message: object) -> str:
     return " ".join(str(message).split())[:_MOST_MESSAGE_CHARACTERS]
 
 
-class _Collector:
+class Collector:
     """Copies answers as they come, since a subject may reuse the array that it returned."""
 
     def __init__(self, design: Design, wanted: Collection[Quantity]) -> None:
@@ -160,6 +160,14 @@ class _Collector:
             if name not in self.values:
                 self.values[name] = np.full((self._design.size, *shape), np.nan)
             self.values[name][index] = value
+
+    def add_rows(self, start: int, places: Mapping[str, Any], rows: Any) -> None:
+        """Add a replicate for each of `rows`. `places` is a result made of their column numbers."""
+        self.add(start, places)
+        padded = np.column_stack([rows, np.full(len(rows), np.nan)])
+        for values in self.values.values():
+            columns = np.nan_to_num(values[start], nan=-1).astype(np.intp)
+            values[start : start + len(rows)] = padded[:, columns]
 
     def _reshaped(self, name: str, numbers: Any, shape: tuple[int, ...]) -> Any:
         size = int(np.prod(shape))

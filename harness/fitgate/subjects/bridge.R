@@ -15,20 +15,24 @@ local({
   reply <- function(json) {
     force(json)
     sink()
-    cat(json, "\n", sep = "")
+    # The mark sets a reply apart from what .Rprofile or compiled code has printed.
+    cat("\nfitgate-reply:", json, "\n", sep = "")
     flush(stdout())
     sink(stderr())
   }
 
+  quoted_list <- function(texts) paste0("[", paste(quoted(texts), collapse = ","), "]")
+  numbers_in <- function(fields) Filter(function(x) is.numeric(x) || is.logical(x), fields)
+
   # Seventeen digits identify a double; jsonlite would write fifteen.
-  as_json <- function(fields) {
-    fields <- Filter(function(x) is.numeric(x) || is.logical(x), fields)
+  as_members <- function(fields) {
+    fields <- numbers_in(fields)
     arrays <- vapply(fields, function(x) {
       x <- as.numeric(x)
       text <- ifelse(is.finite(x), sprintf("%.17g", x), ifelse(is.na(x), "null", sprintf('"%s"', x)))
       if (length(x) == 1) text else paste0("[", paste(text, collapse = ","), "]")
     }, "")
-    paste0("{", paste(sprintf("%s:%s", quoted(names(fields)), arrays), collapse = ","), "}")
+    sprintf("%s:%s", quoted(names(fields)), arrays)
   }
 
   # Converted one by one if NaN came as text, or unlist would round the rest to text too.
@@ -55,7 +59,7 @@ local({
   }
 
   as_fit <- function(result) {
-    if (inherits(result, "lm")) return(from_lm(result))
+    if (inherits(result, "lm")) return(suppressWarnings(from_lm(result)))
     if (!is.list(result)) return(list(coef = result))
     if (is.null(result[["coef"]])) result[["coef"]] <- result[["coefficients"]]
     result[nzchar(names(result))]
@@ -73,17 +77,78 @@ local({
     flat <- function(x) if (is.matrix(x)) t(x) else x
     if (is.list(result) && !is.null(names(result))) lapply(result, flat) else list(value = flat(result))
   }
-  as_argument <- function(name, x) {
-    if (name %in% c("X", "X_new")) as_matrix(x) else if (is.list(x)) as_vector(x) else x
+  as_fields <- switch(returns, fit = as_fit, line = as_line, as_value)
+
+  as_argument <- function(x) {
+    if (!is.list(x)) x else if (length(x) && is.list(x[[1]])) as_matrix(x) else as_vector(x)
   }
-  answer <- function(f, request) {
+
+  # A function of i that calls the subject. `picks` says how to take replicate i of a value.
+  caller <- function(request, values, picks = list()) {
     extra <- lapply(request[["args"]], function(x) if (is.list(x)) unlist(x) else x)
-    named <- setdiff(intersect(intersect(keywords, names(formals(f))), names(request)), names(extra))
-    given <- request[c(positional, named)]
-    given <- Map(as_argument, names(given), given)
-    names(given)[seq_along(positional)] <- ""
-    result <- do.call(function(...) f(...), c(given, extra))
-    switch(returns, fit = as_fit(result), line = as_line(result), as_value(result))
+    named <- intersect(intersect(keywords, names(formals(subject))), names(values))
+    used <- c(positional, setdiff(named, names(extra)))
+    given <- lapply(used, function(name) if (name %in% names(picks)) picks[[name]] else as.name(name))
+    names(given) <- ifelse(used %in% positional, "", used)
+    call <- as.call(c(quote(subject), given, extra))
+    as.function(c(alist(i = ), call), envir = list2env(values))
+  }
+  values_in <- function(request) {
+    lapply(request[intersect(c(positional, keywords), names(request))], as_argument)
+  }
+
+  answer_one <- function(request) as_members(as_fields(caller(request, values_in(request))()))
+
+  block_caller <- function(request) {
+    input <- file(request$block$input, "rb", raw = TRUE)
+    on.exit(close(input))
+    values <- values_in(request)
+    picks <- list()
+    for (array in request$block$arrays) {
+      shape <- unlist(array$shape)
+      numbers <- readBin(input, "double", prod(shape) * array$count, endian = "little")
+      dim(numbers) <- c(prod(shape), array$count)
+      values[[array$name]] <- numbers
+      pick <- bquote(.(as.name(array$name))[, .(if (array$count > 1) quote(i) else 1L)])
+      picks[[array$name]] <- if (length(shape) > 1) bquote(`dim<-`(.(pick), .(shape))) else pick
+    }
+    caller(request, values, picks)
+  }
+
+  answer_block <- function(request) {
+    call <- block_caller(request)
+    wanted <- unlist(request$block$names)
+    output <- file(request$block$output, "wb", raw = TRUE)
+    on.exit(close(output))
+    set.seed(request$block$seed)
+    for (i in seq_len(request$block$size)) {
+      fields <- as_fields(call(i))
+      if (i == 1L) returned <- names(numbers_in(fields))
+      chosen <- fields[wanted]
+      record <- c(lengths(chosen, FALSE), unlist(chosen, FALSE, FALSE))
+      if (!is.double(record)) {
+        chosen <- numbers_in(fields)[wanted]
+        record <- as.double(c(lengths(chosen), unlist(chosen)))
+      }
+      # Flushed each time, so that fitgate knows which replicate a crash or a hang is in.
+      writeBin(record, output, endian = "little")
+      flush.connection(output)
+    }
+    sprintf('"names":%s', quoted_list(as.character(returned)))
+  }
+
+  answer <- function(request) {
+    said <- character()
+    note <- function(warning) {
+      if (length(said) < 5) said <<- union(said, conditionMessage(warning))
+      tryInvokeRestart("muffleWarning")
+    }
+    work <- if (is.null(request[["block"]])) answer_one else answer_block
+    members <- tryCatch(
+      withCallingHandlers(work(request), warning = note),
+      error = function(problem) sprintf('"error":%s', quoted(conditionMessage(problem)))
+    )
+    paste0("{", paste(c(members, sprintf('"warnings":%s', quoted_list(said))), collapse = ","), "}")
   }
 
   subject <- tryCatch({
@@ -103,12 +168,9 @@ local({
     request <- jsonlite::parse_json(line)
     if (isTRUE(request[["hello"]])) {
       declared <- intersect(keywords, names(formals(subject)))
-      reply(sprintf('{"abilities":[%s]}', paste(quoted(declared), collapse = ",")))
+      reply(sprintf('{"abilities":%s}', quoted_list(c(declared, "blocks"))))
       next
     }
-    reply(tryCatch(
-      suppressWarnings(as_json(answer(subject, request))),
-      error = function(problem) sprintf('{"error":%s}', quoted(conditionMessage(problem)))
-    ))
+    reply(answer(request))
   }
 }, envir = new.env(parent = asNamespace("stats")))

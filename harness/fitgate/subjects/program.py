@@ -1,49 +1,131 @@
-"""Subjects in other languages: one JSON object a line in, one out."""
+"""Subjects in other languages, asked for one replicate in JSON or for many in binary."""
 
-import json
 import math
-import subprocess
+import random
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from fitgate.core.call import Returns
+from fitgate.core.call import Ability, Returns
 from fitgate.core.design import Design
-from fitgate.core.input_format import PLAIN
-from fitgate.subjects.adapter import Adapter, Interface, Malformed, Reported, Traits
+from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.subjects.adapter import (
+    Adapter,
+    Collector,
+    Interface,
+    Malformed,
+    Reported,
+    Traits,
+    describe_error,
+)
+from fitgate.subjects.blocks import Records, Run, write_arrays
+from fitgate.subjects.connection import Connection
 from fitgate.subjects.request import Request, request
 from fitgate.subjects.results import read_result
-from fitgate.subjects.subject import FailureMode
-from fitgate_base.errors import InputError
-from fitgate_base.process.worker import describe_exit
+from fitgate.subjects.subject import Answers
+from fitgate_base.process import worker
 from fitgate_base.strict_json import numbers_to_json
-
-_MOST_REPLY_BYTES = 200_000_000
 
 _X = np.array([[[1.0], [2.0], [3.0], [4.0], [5.0]]])
 _GREETING = Design(_X, np.array([[1.0, 3, 2, 5, 4]]), ("x",), X_test=_X, predicted=_X[:, :, 0])
-"""Complete data, so that a program that knows nothing of greetings still replies."""
+_REPLY_KEYS = {
+    Returns.FIT: (),
+    Returns.LINE: ("slope", "intercept", "value"),
+    Returns.VALUE: ("value",),
+}
+"""What a reply may hold in place of the kind's first quantity."""
 
 
 class Program(Adapter):
     def __init__(
         self, command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
     ) -> None:
-        self._command, self._folder, self._args = command, folder, args
-        self._process: subprocess.Popen[bytes] | None = None
-        self.interface, self.traits = interface, Traits()
-        self._start()
+        self.interface, self._args, self._keywords = interface, args, list[str]()
+        call = interface.call
+        greeting = _GREETING.with_params(**{param.name: param.default for param in call.params})
+        self._program = Connection(command, folder, self._message(request(greeting, PLAIN)))
+        self._keywords = [name for name in call.keywords if name in self._program.abilities]
+        abilities = {*self._keywords, *(param.name for param in call.required)}
+        if self._program.is_r:
+            # R recycles the shorter of two vectors, where most languages would raise.
+            abilities.add(Ability.ANY_LENGTHS)
+        self.traits = Traits(frozenset(abilities))
 
     def ask(self, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:
-        if self._process is None:
-            self._start()
-        reply = self._exchange(self._message(request))
-        if (error := reply.pop("error", None)) is not None:
-            raise Reported(f"raised an error: {error}")
-        reply = {name: _numbers(value) for name, value in reply.items()}
+        reply = self._program.exchange(self._message(request))
+        _raise_any_error(reply)
+        return self._read({name: _numbers(v) for name, v in reply.items()}, request, wanted)
+
+    def _answer_each(
+        self, design: Design, collector: Collector, input_format: InputFormat
+    ) -> Answers:
+        # The replicates of a block have one shape.
+        if "blocks" in self._program.abilities and input_format is PLAIN and design.kept is None:
+            return self._answer_block(design, collector)
+        return super()._answer_each(design, collector, input_format)
+
+    def _answer_block(self, design: Design, collector: Collector) -> Answers:
+        first = request(design.take(0, 1), PLAIN)
+        keys = _REPLY_KEYS.get(self.interface.call.returns, ())
+        names = list(dict.fromkeys((self.interface.names[0], *collector.shapes, *keys)))
+        records = Records(self._file("output"), names, design.size)
+        failure, returned = None, list[str]()
+        try:
+            returned = self._send_block(design, first, names, records)
+        except (Reported, Malformed) as error:
+            failure = describe_error(error, records.in_progress)
+        for run in records.runs:
+            try:
+                self._collect(run, returned, first, collector)
+            except Malformed as error:
+                return Answers(collector.values, describe_error(error, run.start))
+        known = (*self.interface.names, *keys)
+        unread = tuple(name for name in returned if name not in known)
+        return Answers(collector.values, failure, unread=unread)
+
+    def _send_block(
+        self, design: Design, first: Request, names: Sequence[str], records: Records
+    ) -> list[str]:
+        """Fills `records`. Returns every name that the subject gave, asked for or not."""
+
+        def note_progress() -> None:
+            before = records.count
+            records.read_on()
+            if records.count > before:
+                worker.starting(records.in_progress)
+
+        worker.starting(0)
+        try:
+            reply = self._program.exchange(self._block_message(design, first, names), note_progress)
+        finally:
+            records.read_on()
+        _raise_any_error(reply)
+        if records.count != design.size:
+            raise Malformed(f"wrote {records.count:,} records for a block of {design.size:,}")
+        given = reply.get("names")
+        return [str(name) for name in given] if isinstance(given, list) else []
+
+    def _collect(
+        self, run: Run, returned: Sequence[str], first: Request, collector: Collector
+    ) -> None:
+        def read(row: Any) -> Mapping[str, Any]:
+            reply = dict(run.named(row)) or dict.fromkeys(returned)
+            return self._read(reply, first, collector.shapes)
+
+        # Once as it is, so that a message about a wrong shape quotes the subject's own numbers.
+        collector.add(run.start, read(run.numbers[0]))
+        if len(run.numbers) > 1:
+            places = read(np.arange(run.numbers.shape[1], dtype=float))
+            collector.add_rows(run.start, places, run.numbers)
+
+    def _read(
+        self, reply: dict[str, Any], request: Request, wanted: Collection[str]
+    ) -> Mapping[str, Any]:
         main = self.interface.names[0]
         if self.interface.call.returns is Returns.VALUE and main not in reply and "value" in reply:
             reply[main] = reply.pop("value")
@@ -51,53 +133,52 @@ class Program(Adapter):
         predictions = {"predictions": reply["predictions"]} if "predictions" in reply else {}
         return {**read_result(reply, self.interface, request, wanted), **predictions}
 
-    def _start(self) -> None:
-        call = self.interface.call
-        greeting = _GREETING.with_params(**{param.name: param.default for param in call.params})
-        try:
-            self._process = subprocess.Popen(
-                self._command, cwd=self._folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
-            reply = self._exchange({**self._message(request(greeting, PLAIN)), "hello": True})
-        except OSError as error:
-            raise InputError(f"cannot start {self._command[0]!r}: {error.strerror}") from None
-        except (Reported, Malformed) as error:
-            raise InputError(f"at its first request, the program {error}") from None
-        if reply.get("fatal"):
-            raise InputError(str(reply["fatal"]))
-        declared = reply.get("abilities")
-        abilities = [
-            name for name in call.keywords if isinstance(declared, list) and name in declared
-        ]
-        self.traits = Traits(frozenset((*abilities, *(param.name for param in call.required))))
-
-    def _message(self, request: Request) -> dict[str, Any]:
+    def _fields(self, request: Request) -> dict[str, Any]:
         call = self.interface.call
         fields = dict(zip(call.arguments, request.data(call), strict=True))
         if call.returns is Returns.FIT:
             fields["X_new"] = request.X_test
         fields |= {param.name: request.params[param.name] for param in call.params}
-        fields |= {name: request.keyword(name) for name in self.traits.abilities}
-        present = {name: value for name, value in fields.items() if value is not None}
-        return {"kind": self.interface.kind, "args": self._args, **numbers_to_json(present)}
+        fields |= {name: request.keyword(name) for name in self._keywords}
+        return {name: value for name, value in fields.items() if value is not None}
 
-    def _exchange(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        process = self._process
-        assert process and process.stdin and process.stdout
-        with suppress(OSError):
-            process.stdin.write(json.dumps(request, default=str).encode() + b"\n")
-            process.stdin.flush()
-        line = process.stdout.readline(_MOST_REPLY_BYTES)
-        with suppress(ValueError, RecursionError):
-            if isinstance(reply := json.loads(line, parse_int=float), dict):
-                return reply
-        # Replies are now out of step with requests, so only a new process will do.
-        self._process = None
-        if not line:
-            raise Reported(f"{describe_exit(process.wait())} without a reply", FailureMode.DIED)
-        process.kill()
-        text = line.decode(errors="replace").strip()
-        raise Malformed(f"wrote {text!r:.80}, which is not a JSON object; log to stderr")
+    def _message(self, request: Request) -> dict[str, Any]:
+        return self._with_heading(self._fields(request))
+
+    def _block_message(
+        self, design: Design, first: Request, names: Sequence[str]
+    ) -> dict[str, Any]:
+        whole = {n: np.moveaxis(a, 0, -1) for n, a in design.arrays.items() if n in first._fields}
+        fields = self._fields(first._replace(**whole))
+        arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+        block = {
+            "size": design.size,
+            "input": str(self._file("input")),
+            "arrays": write_arrays(self._file("input"), arrays),
+            "output": str(self._file("output")),
+            "names": names,
+            # The worker has seeded `random` from the data.
+            "seed": random.getrandbits(31),
+        }
+        others = {name: value for name, value in fields.items() if name not in arrays}
+        return {**self._with_heading(others), "block": block}
+
+    def _with_heading(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        return {"kind": self.interface.kind, "args": self._args, **numbers_to_json(fields)}
+
+    def _file(self, name: str) -> Path:
+        return Path(self._folder.name, name)
+
+    @cached_property
+    def _folder(self) -> TemporaryDirectory[str]:
+        folder = TemporaryDirectory(prefix="fitgate-", dir=worker.own_folder())
+        Path(folder.name, "input").touch()
+        return folder
+
+
+def _raise_any_error(reply: dict[str, Any]) -> None:
+    if (error := reply.pop("error", None)) is not None:
+        raise Reported(f"raised an error: {error}")
 
 
 def _numbers(value: Any) -> Any:

@@ -15,6 +15,8 @@ from fitgate.subjects.request import Request
 from fitgate.subjects.results import read_object, read_result
 from fitgate.subjects.signatures import Keywords, cannot_take, has_methods, parameters
 
+_OF_ALL_PYTHON = Ability.ARRAYS, Ability.ANY_LENGTHS
+
 
 def adapt(target: Any, interface: Interface, args: Mapping[str, Any]) -> Adapter:
     """Raises `Malformed` when `target` cannot be a subject of this kind."""
@@ -49,7 +51,7 @@ class _Function(Adapter):
         self._keywords = Keywords(function, call, args)
         named = self._keywords.parameters
         self._by_position = [param.name for param in call.required if param.name not in named]
-        self.traits = Traits(frozenset((*named, *self._by_position, Ability.ARRAYS)))
+        self.traits = Traits(frozenset((*named, *self._by_position, *_OF_ALL_PYTHON)))
         count = len(call.arguments) + len(self._by_position)
         if mistake := cannot_take(function, count, {*self._keywords.names, *args}):
             raise Malformed(f"cannot be called as {call}: {mistake}")
@@ -69,7 +71,7 @@ class _Estimator(Adapter):
         self._instances = Instances(target, interface.call, args)
         self._keywords = Keywords(target.fit, interface.call)
         abilities = (*self._instances.keywords.parameters, *self._keywords.parameters)
-        self.traits = Traits(frozenset((*abilities, Ability.ARRAYS)), self._instances.fixed)
+        self.traits = Traits(frozenset((*abilities, *_OF_ALL_PYTHON)), self._instances.fixed)
 
     def ask(self, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:
         return self._fit(self._instances.new(request), request, wanted)
@@ -105,7 +107,7 @@ class _Streaming(Adapter):
     def __init__(self, target: Any, interface: Interface, args: Mapping[str, Any]) -> None:
         self.interface = interface
         self._instances = Instances(target, replace(interface.call, options=()), args)
-        abilities = (*self._instances.keywords.parameters, Ability.ARRAYS, Ability.BATCHES)
+        abilities = (*self._instances.keywords.parameters, *_OF_ALL_PYTHON, Ability.BATCHES)
         self.traits = Traits(frozenset(abilities), self._instances.fixed)
 
     def ask(self, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:

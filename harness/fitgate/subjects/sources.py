@@ -2,10 +2,8 @@
 
 import hashlib
 import inspect
-import os
 import pickle
 import shlex
-import shutil
 import sys
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
@@ -14,9 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from fitgate.subjects.adapter import Adapter, Interface
+from fitgate.subjects.connection import r_command
 from fitgate.subjects.program import Program
 from fitgate.subjects.python import adapt
 from fitgate_base.errors import InputError
+from fitgate_base.process.commands import split_command
 from fitgate_base.process.loading import load_object, locate, split_reference
 from fitgate_base.process.pickling import dumps_as_it_is
 
@@ -44,15 +44,8 @@ class Named:
     def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
         if isinstance(self.place, str) or self.place.suffix.lower() != ".r":
             return adapt(load_object(self.place, self.name), interface, args)
-        if (rscript := shutil.which("Rscript")) is None:
-            raise InputError("R subjects need R, and there is no Rscript on the PATH")
         script = locate(self.place)
-        call = interface.call
-        positional = (*call.arguments, *(param.name for param in call.required))
-        keywords = [name for name in call.keywords if name not in positional]
-        command = [rscript, str(Path(__file__).with_name("bridge.R")), str(script), self.name]
-        command += [call.returns, ",".join(positional), ",".join(keywords) or ","]
-        return Program(command, script.parent, interface, args)
+        return Program(r_command(script, self.name, interface.call), script.parent, interface, args)
 
 
 @dataclass(frozen=True)
@@ -102,13 +95,7 @@ Source = Named | Command | Pickled
 def source_of_text(reference: str, folder: Path) -> Source:
     if not reference.startswith(_COMMAND):
         return Named(*split_reference(reference, folder))
-    try:
-        words = shlex.split(reference.removeprefix(_COMMAND), posix=os.name == "posix")
-    except ValueError as error:
-        raise InputError(f"cannot read the command in {reference!r}: {error}") from None
-    if not words:
-        raise InputError("cmd: needs a command after it")
-    return Command(tuple(words), folder.resolve())
+    return Command(split_command(reference.removeprefix(_COMMAND)), folder.resolve())
 
 
 def source_of_object(target: Any) -> Source:

@@ -78,6 +78,11 @@ def in_worker() -> bool:
     return _log is not None
 
 
+def own_folder() -> Path | None:
+    """In a worker: a folder that is removed when the worker ends, even if it is killed."""
+    return _log and _log.parent
+
+
 def last_words() -> str:
     """In a worker: the end of what was printed during this call, ready to add to a message."""
     lines = _log.read_bytes().decode(errors="replace").split() if _log else []

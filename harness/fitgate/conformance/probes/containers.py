@@ -34,7 +34,7 @@ def column_vector(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(design, CORE, container=container)
 
 
-@family.probe("unequal-lengths", group=Group.TWO_ARRAYS, needs=Ability.ARRAYS)
+@family.probe("unequal-lengths", group=Group.TWO_ARRAYS, needs=Ability.ANY_LENGTHS)
 def unequal_lengths(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(9, 2)
     if design.X_test is not None:

@@ -1,0 +1,117 @@
+"""A running program that reads one JSON object a line, and replies with one."""
+
+import json
+import shutil
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from fitgate.core.call import Call
+from fitgate.subjects.adapter import Malformed, Reported
+from fitgate.subjects.subject import FailureMode
+from fitgate_base.errors import InputError
+from fitgate_base.process.commands import runnable
+from fitgate_base.process.worker import describe_exit
+
+BRIDGE = str(Path(__file__).with_name("bridge.R"))
+
+_BRIDGE_REPLY = b"fitgate-reply:"
+"""Begins each reply of the bridge. A user's .Rprofile or compiled code may print other lines."""
+_MOST_REPLY_BYTES = 200_000_000
+_POLL_SECONDS = 0.05
+
+
+def r_command(script: Path, name: str, call: Call) -> list[str]:
+    """The command that serves the R function `name` over the protocol."""
+    if (rscript := shutil.which("Rscript")) is None:
+        raise InputError("R subjects need R, and there is no Rscript on the PATH")
+    positional = (*call.arguments, *(param.name for param in call.required))
+    keywords = [keyword for keyword in call.keywords if keyword not in positional]
+    signature = call.returns, ",".join(positional), ",".join(keywords) or ","
+    return [rscript, BRIDGE, str(script), name, *signature]
+
+
+class Connection:
+    """`greeting` is a complete request, so a program that knows nothing of greetings replies."""
+
+    def __init__(self, command: Sequence[str], folder: Path, greeting: Mapping[str, Any]) -> None:
+        self.is_r = BRIDGE in command
+        self._command, self._folder, self._greeting = command, folder, greeting
+        self._reader = ThreadPoolExecutor(1)
+        self._process: subprocess.Popen[bytes] | None = None
+        declared = self._start().get("abilities")
+        self.abilities = [str(name) for name in declared] if isinstance(declared, list) else []
+
+    def exchange(
+        self, message: Mapping[str, Any], meanwhile: Callable[[], object] | None = None
+    ) -> dict[str, Any]:
+        """The reply. `meanwhile` is called now and then until it comes."""
+        if self._process is None:
+            self._start()
+        reply = self._send(message, meanwhile)
+        said = reply.pop("warnings", None) or []
+        for warning in said if isinstance(said, list) else [said]:
+            warnings.warn(str(warning), Warning, stacklevel=1)
+        return reply
+
+    def _start(self) -> dict[str, Any]:
+        command = runnable(self._command, self._folder)
+        try:
+            self._process = subprocess.Popen(
+                command, cwd=self._folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
+            reply = self._send({**self._greeting, "hello": True}, None)
+        except OSError as error:
+            raise InputError(f"cannot start {self._command[0]!r}: {error.strerror}") from None
+        except (Reported, Malformed) as error:
+            raise InputError(f"at its first request, the program {error}") from None
+        if reply.get("fatal"):
+            raise InputError(str(reply["fatal"]))
+        return reply
+
+    def _send(
+        self, message: Mapping[str, Any], meanwhile: Callable[[], object] | None
+    ) -> dict[str, Any]:
+        process = self._process
+        assert process and process.stdin and process.stdout
+        with suppress(OSError):
+            process.stdin.write(json.dumps(message, default=str).encode() + b"\n")
+            process.stdin.flush()
+        try:
+            return _parsed(self._await_line(process.stdout, meanwhile), process)
+        except BaseException:
+            # Replies are now out of step with requests, so only a new process will do.
+            self._process = None
+            process.kill()
+            raise
+
+    def _await_line(self, output: IO[bytes], meanwhile: Callable[[], object] | None) -> bytes:
+        if meanwhile is None:
+            return self._read_line(output)
+        # In a thread, since Windows cannot wait on a pipe for a limited time.
+        line = self._reader.submit(self._read_line, output)
+        while not wait([line], _POLL_SECONDS).done:
+            meanwhile()
+        return line.result()
+
+    def _read_line(self, output: IO[bytes]) -> bytes:
+        while (line := output.readline(_MOST_REPLY_BYTES)) and self.is_r:
+            if line.startswith(_BRIDGE_REPLY):
+                return line.removeprefix(_BRIDGE_REPLY)
+            sys.stderr.write(line.decode(errors="replace").lstrip("\r\n"))
+        return line
+
+
+def _parsed(line: bytes, process: subprocess.Popen[bytes]) -> dict[str, Any]:
+    if not line:
+        raise Reported(f"{describe_exit(process.wait())} without a reply", FailureMode.DIED)
+    with suppress(ValueError, RecursionError):
+        if isinstance(reply := json.loads(line, parse_int=float), dict):
+            return reply
+    text = line.decode(errors="replace").strip()
+    raise Malformed(f"wrote {text!r:.80}, which is not a JSON object; log to stderr")
