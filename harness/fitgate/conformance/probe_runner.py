@@ -14,6 +14,7 @@ from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import CRASH, INPUTS, Case, Evaluation
 from fitgate.oracle.findings import Findings
 from fitgate.oracle.law_check import check_law
+from fitgate.oracle.law_search import Search
 from fitgate.oracle.laws import Law
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import PROGRAM_ERROR, Answers, FailureMode, Subject, ability_for
@@ -31,12 +32,12 @@ _PLAINEST = "tidy/shapes"
 
 class ProbeRunner:
     def __init__(
-        self, subject: Subject, tolerance: Tolerance, seed: int, require_shape: RequireShape
+        self, subject: Subject, tolerance: Tolerance, seed: int, require_shape: RequireShape | None
     ) -> None:
         self.caller = Caller(subject)
         self._findings = Findings(self.caller)
         self._tolerance, self._seed = tolerance, seed
-        self._require_shape: RequireShape | None = require_shape
+        self._require_shape = require_shape
         self._on_tidy_data: dict[object, Evaluation] = {}
 
     def gather(self, probe: Probe, *, stop_at_failure: bool = False) -> ProbeLog:
@@ -67,9 +68,11 @@ class ProbeRunner:
         result = self._findings.explain(result, chosen, everywhere if probe.id == _PLAINEST else ())
         return replace(result, advice=f"{log.reach} {result.advice}".strip()) if new else result
 
-    def law(self, law: Law, blank: CheckResult) -> CheckResult:
+    def law(self, law: Law, blank: CheckResult, *, explain: bool = True) -> CheckResult:
         self._check_shape(None)
-        return check_law(blank, law, self._findings, self._tolerance, self._seed, _LAW_EXAMPLES)
+        search = Search(law, self.caller.subject, self._tolerance)
+        findings = self._findings if explain else None
+        return check_law(blank, search, findings, self._seed, _LAW_EXAMPLES)
 
     def _evaluate(self, case: Case) -> Evaluation:
         evaluation = self._put(case)

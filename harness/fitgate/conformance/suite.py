@@ -19,6 +19,7 @@ from fitgate_reports.results.records import CheckResult, Figure, Status
 
 _MOST_LOSSES = 12
 _MOST_LOST_IN_A_ROW = 3
+_ONLY_ELSEWHERE = "It passed when run again: look for kept state or random draws."
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Suite:
     level: Level
     tolerance: Tolerance
     seed: int
-    require_shape: RequireShape
+    require_shape: RequireShape | None
     strd: Path | None = None
     seen: Seen = field(default_factory=Seen)
     _lost_in_a_row: int = 0
@@ -73,8 +74,41 @@ class Suite:
         free = self.subject.free
         return {name: c for name, c in self._offered.items() if c.needs is None or c.needs in free}
 
-    def run(self, check_id: str, blank: CheckResult) -> Outcome:
-        """`blank` says which check this is, and is filled in."""
+    def run(self, check_id: str, blank: CheckResult, screened: Outcome | None = None) -> Outcome:
+        """`blank` says which check this is. `screened` is what `screen` gave for it elsewhere."""
+        if screened and screened.result.status is not Status.FAIL:
+            outcome = screened
+        else:
+            outcome = self._run_here(check_id, blank)
+            if screened and outcome.result.status is not Status.FAIL:
+                outcome = replace(screened, result=replace(screened.result, advice=_ONLY_ELSEWHERE))
+        self.seen = self.seen.plus(outcome.seen)
+        return outcome
+
+    def screen(self, check_id: str, blank: CheckResult) -> Outcome:
+        """Find out whether the check fails, without the cost of explaining it."""
+        check = self.checks[check_id]
+        if isinstance(check, Law):
+            return Outcome(self._runner.law(check, blank, explain=False))
+        log = self._runner.gather(check, stop_at_failure=True)
+        return self._outcome(check, log, summary(blank, log))
+
+    def may_run_apart(self, check_id: str) -> bool:
+        """One process makes all the calls of the basic probes, so that kept state shows."""
+        check = self.checks[check_id]
+        return isinstance(check, Law) or check.level > Level.BASIC
+
+    def fresh(self) -> "Suite":
+        """For another process. This one has made sure of the subject's shape."""
+        subject = self._runner.caller.subject
+        return Suite(subject, self.level, self.tolerance, self.seed, None, self.strd)
+
+    @property
+    def has_lost_calls(self) -> bool:
+        """The subject has hung or died."""
+        return self._runner.caller.losses > 0
+
+    def _run_here(self, check_id: str, blank: CheckResult) -> Outcome:
         caller, check = self._runner.caller, self.checks[check_id]
         losses = caller.losses
         if losses >= _MOST_LOSSES or self._lost_in_a_row >= _MOST_LOST_IN_A_ROW:
@@ -86,7 +120,6 @@ class Suite:
             outcome = self._probe(check, blank)
         if outcome.result.status is not Status.SKIP:
             self._lost_in_a_row = self._lost_in_a_row + 1 if caller.losses > losses else 0
-        self.seen = self.seen.plus(outcome.seen)
         return outcome
 
     @property
@@ -112,9 +145,13 @@ class Suite:
 
     def _probe(self, probe: Probe, blank: CheckResult) -> Outcome:
         log = self._runner.gather(probe)
-        result, problem = summary(blank, log), self._problems.get(probe)
+        result = summary(blank, log)
         if log.failures:
             result = self._runner.explain(result, probe, log)
+        return self._outcome(probe, log, result)
+
+    def _outcome(self, probe: Probe, log: ProbeLog, result: CheckResult) -> Outcome:
+        problem = self._problems.get(probe)
         figures = [f for each in log.steps if problem for f in certified.figures(problem, each)]
         return Outcome(result, tuple(figures), Seen.of(probe, log))
 

@@ -6,8 +6,7 @@ from fitgate.oracle import causes
 from fitgate.oracle.case import INPUTS
 from fitgate.oracle.findings import Findings
 from fitgate.oracle.law_search import Search, Violation
-from fitgate.oracle.laws import Law
-from fitgate.oracle.tolerance import Tolerance
+from fitgate.oracle.with_cause import with_cause
 from fitgate_generators.streams import stream_key
 from fitgate_reports.results.records import CheckResult, Status
 from fitgate_reports.text import counted
@@ -16,10 +15,10 @@ _SHRINK_CALLS = 100
 
 
 def check_law(
-    blank: CheckResult, law: Law, findings: Findings, tolerance: Tolerance, seed: int, examples: int
+    blank: CheckResult, search: Search, findings: Findings | None, seed: int, examples: int
 ) -> CheckResult:
-    """`blank` says which check this is, and is filled in."""
-    search = Search(law, findings.caller.subject, tolerance)
+    """`blank` says which check this is. Without `findings`, a violation is not explained."""
+    law, tolerance = search.law, search.tolerance
     violation = search.run(stream_key(seed, law.name), examples, shrink_calls=0)
     result = replace(blank, replicates=search.tried)
     if violation is None and not search.tried:
@@ -29,6 +28,8 @@ def check_law(
         message = f"{law.statement}, on {counted(search.tried, 'data set')}"
         return replace(result, status=Status.PASS, message=message)
     result = replace(result, status=Status.FAIL, severity=violation.severity)
+    if findings is None:
+        return replace(result, message=violation.describe())
     if explained := _as_a_wrong_answer(result, violation, search, findings):
         return explained
     violation = search.run(stream_key(seed, law.name), examples, _SHRINK_CALLS) or violation
@@ -53,6 +54,5 @@ def _as_a_wrong_answer(
         if not findings.is_new(INPUTS):
             evaluation = evaluation.ignoring_inputs()
         if evaluation.faults:
-            explained = findings.explain(result, evaluation)
-            return replace(explained, message=violation.describe()) if explained.like else explained
+            return with_cause(findings, replace(result, message=violation.describe()), evaluation)
     return None

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from fitgate.simulation.checks.check import Claim
+from fitgate.simulation.checks.conforms import Probed, suggested_accept
 from fitgate.simulation.runner.plan import Plan, make_plan
 from fitgate.simulation.runner.run import decide
 from fitgate.simulation.scenario.options import Options
@@ -32,10 +33,12 @@ class ScenarioFile(pytest.File):
             yield CheckItem.from_parent(self, name=printable(claim.label.id), claim=claim)
 
     def results(self, claim: Claim) -> list[CheckResult]:
-        """The claim's own result, then any skips beside it."""
+        """The claim's own result, then one for each quantity that it could not judge."""
         if claim not in self._decided:
             with worker.scope():
-                self._decided |= decide(self._run_with(claim), jobs=1 if _under_xdist() else None)
+                self._decided |= decide(
+                    self.plan, self._run_with(claim), jobs=1 if _under_xdist() else None
+                )
         return self._decided[claim]
 
     @cached_property
@@ -44,9 +47,12 @@ class ScenarioFile(pytest.File):
 
     def _run_with(self, claim: Claim) -> list[Claim]:
         """Checks that run together share their data and their subject's process."""
-        if _under_xdist():
+        if _under_xdist() and not isinstance(claim, Probed):
             # The others may have been sent to another process.
             return [claim]
+        if isinstance(claim, Probed) and _under_xdist():
+            # A probe's cause can depend on the probes before it, and `accept` goes by the cause.
+            return [c for c in self.plan.checks if isinstance(c, Probed) and c.suite is claim.suite]
         items = (item for item in self.session.items if item.parent is self)
         waiting = [item.claim for item in items if isinstance(item, CheckItem)]
         return [each for each in dict.fromkeys((claim, *waiting)) if each not in self._decided]
@@ -68,10 +74,16 @@ class CheckItem(pytest.Item):
             # A file whose checks are all skipped would otherwise leave pytest green.
             self._require_something_judged(result)
             pytest.skip(printable(result.message))
+        if result.known:
+            pytest.xfail(printable(f"{result.because} ({result.message})"))
         if result.status is not Status.PASS:
-            pytest.fail(describe(result), pytrace=False)
-        for skipped in beside:
-            self.warn(pytest.PytestWarning(describe(skipped)))
+            entries = suggested_accept([self.claim], [result])
+            advice = ["To tolerate it, add under accept:", *entries] if entries else []
+            pytest.fail("\n".join([describe(result), *map(printable, advice)]), pytrace=False)
+        for other in beside:
+            if other.status is not Status.SKIP:
+                pytest.fail(describe(other), pytrace=False)
+            self.warn(pytest.PytestWarning(describe(other)))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

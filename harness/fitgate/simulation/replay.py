@@ -22,6 +22,7 @@ from fitgate.simulation.checks.measure import Measure
 from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.scenario import asking
 from fitgate.simulation.scenario.vocabulary import Vocabulary
+from fitgate.subjects.revision import at_revision
 from fitgate.subjects.subject import Subject
 from fitgate.subjects.user import UserSubject
 from fitgate_base.data.block import Block, Truth
@@ -97,6 +98,8 @@ class _Subjects:
         )
         if isinstance(subject, UserSubject):
             subject = replace(subject, isolated=self.isolated)
+        if "revision" in record and not (self.instead and replaceable):
+            subject = at_revision(subject, str(record["revision"]))
         require_loadable(subject)
         return subject
 

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from fitgate.subjects.adapter import Adapter, Interface
 from fitgate.subjects.connection import r_command
@@ -89,7 +89,15 @@ class Pickled:
         return adapt(target, interface, args)
 
 
-Source = Named | Command | Pickled
+class Source(Protocol):
+    @property
+    def worker(self) -> Hashable:
+        """Sources for which this is equal share a worker process."""
+
+    def record(self) -> dict[str, Any]:
+        """What a counterexample stores to find the code again."""
+
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter: ...
 
 
 def source_of_text(reference: str, folder: Path) -> Source:

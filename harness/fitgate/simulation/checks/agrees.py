@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
 
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES
+from fitgate.kinds.guess import require_loadable
 from fitgate.simulation.checks.agreement import Agreement
 from fitgate.simulation.checks.batch import not_returned, unjudged_status
 from fitgate.simulation.checks.check import Check, Claim, Outcome, Watch
@@ -18,6 +20,7 @@ from fitgate.simulation.scenario.looks import FIRST_LOOK
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
 from fitgate.simulation.scenario.vocabulary import NO_MODEL, Vocabulary
+from fitgate.subjects import revision
 from fitgate.subjects.builtin import BUILT_IN, EXACT, LIBRARY, Builtin
 from fitgate.subjects.subject import Subject
 from fitgate.subjects.user import UserSubject
@@ -37,7 +40,7 @@ class Agrees(Check):
     agrees: Annotated[tuple[str, ...], Field(min_length=1), one_or_many(str)]
     """Names such as coef, se and r2; or `all` that the subject returns."""
     other: Annotated[Any, WithJsonSchema({"type": "string"})] = Field("statsmodels", alias="with")
-    """statsmodels or exact, where exact arithmetic referees; or a second subject of yours."""
+    """statsmodels or exact, where exact arithmetic referees; git:REVISION; or another subject."""
     within: Annotated[Number, Field(gt=0, lt=1)] | None = None
     """The error allowed, as a share of the right value. Default: one that follows the problem."""
 
@@ -102,6 +105,9 @@ class Agrees(Check):
         kind = subject.kind
         if self.other == LIBRARY:
             return Builtin(LIBRARY, kind) if LIBRARY in kind.solvers else None
+        if isinstance(self.other, str) and self.other.startswith(revision.PREFIX):
+            with at_key("with"):
+                return _at_revision(subject, self.other.removeprefix(revision.PREFIX))
         if isinstance(subject, UserSubject) and subject.args:
             with suppress(InputError):
                 other = study.resolver.named(self.other, kind, subject.args)
@@ -111,6 +117,14 @@ class Agrees(Check):
             return study.resolver.named(self.other, kind, {})
         except InputError as error:
             raise InputError(str(error), key=("with",)) from None
+
+
+@lru_cache(maxsize=32)
+def _at_revision(subject: Subject, name: str) -> Subject:
+    """Kept, since each cell of a sweep asks for it."""
+    earlier = revision.at_revision(subject, name)
+    require_loadable(earlier)
+    return earlier
 
 
 @dataclass(eq=False)

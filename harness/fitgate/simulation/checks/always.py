@@ -1,13 +1,16 @@
 """`always`: a condition is true of every data set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fitgate.oracle.tolerance import ROUNDING
+from fitgate.core.design import Design
+from fitgate.kinds.subjects import make_subject
+from fitgate.oracle.case import Case
+from fitgate.oracle.tolerance import ROUNDING, Tolerance
 from fitgate.simulation.checks.batch import Batch, Needs, needs_of
 from fitgate.simulation.checks.check import Check, Claim, Outcome, Watch
 from fitgate.simulation.checks.measure import (
@@ -16,11 +19,14 @@ from fitgate.simulation.checks.measure import (
     rounding_error,
 )
 from fitgate.simulation.checks.summaries import uses_summary
-from fitgate.simulation.checks.tally import Stop
+from fitgate.simulation.checks.tally import Stop, Wrong
+from fitgate.simulation.scenario import asking
 from fitgate.simulation.scenario.looks import FIRST_LOOK
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
 from fitgate.simulation.scenario.vocabulary import Vocabulary, spelling
+from fitgate.subjects.builtin import EXACT
+from fitgate.subjects.subject import Subject
 from fitgate_base.errors import InputError, at_key
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.functions import COMPARISONS, CONDITIONS, OPERATORS
@@ -44,10 +50,11 @@ class Always(Check):
     def claims_in(self, study: Study, point: Point, prepared: PreparedCell) -> Iterable[Claim]:
         with at_key("always"):
             condition = Condition.of(self.always, prepared.vocabulary)
+        tolerances = {model: study.tolerance(model) for model in condition.needs}
         looks = (study.count(FIRST_LOOK) if prepared.cell.generator.random else 1,)
         label = self.label(study, self.always, point.values, self.always.text)
         watch = Watch(prepared.cell, condition, prepared.vocabulary.reads(self.always))
-        yield _Holds(label, (watch,), looks, self.always)
+        yield _Holds(label, (watch,), looks, condition, tolerances)
 
 
 @dataclass(frozen=True)
@@ -55,9 +62,11 @@ class Violations:
     count: int
     derived: frozenset[str]
     first: tuple[str, Counterexample] | None = None
+    index: int = 0
+    """Of the first replicate on which the condition is false."""
 
     def merge(self, later: Self) -> "Violations":
-        return replace(self, count=self.count + later.count, first=self.first or later.first)
+        return replace(self if self.first else later, count=self.count + later.count)
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,9 @@ class Condition:
             f"{spelling(n)} is {number(batch.value(n)[index], 15)}" for n in names_in(self.root)
         ]
         saved = batch.save(index, self.needs, self.expression, "always")
-        return Violations(len(broken), batch.derived(self.needs), (", ".join(seen), saved))
+        return Violations(
+            len(broken), batch.derived(self.needs), (", ".join(seen), saved), batch.start + index
+        )
 
 
 def _truth(node: Node, batch: Batch, *, negated: bool) -> Any:
@@ -117,16 +128,50 @@ def _truth(node: Node, batch: Batch, *, negated: bool) -> Any:
 
 @dataclass(eq=False)
 class _Holds(Claim):
-    expression: Expression
+    condition: Condition
+    tolerances: Mapping[str, Tolerance]
+    """By model."""
 
-    def decide(self, tallies: Sequence[Violations], look: int) -> Outcome:
-        (violations,) = tallies
+    def decide(self, tallies: Sequence[Violations], look: int) -> Outcome | Stop:
+        (violations,), expression = tallies, self.condition.expression
         found: dict[str, Any] = {"replicates": look, "derived": tuple(sorted(violations.derived))}
         sets = counted(look, "data set")
         if violations.first is None:
-            return [self.label.result(Status.PASS, f"{self.expression} holds on {sets}", **found)]
-        seen, saved = violations.first
-        message = f"{self.expression} fails on {violations.count:,} of {sets}"
+            return [self.label.result(Status.PASS, f"{expression} holds on {sets}", **found)]
+        seen, found["counterexample"] = violations.first
+        message = f"{expression} fails on {violations.count:,} of {sets}"
         message += f"; on the first, {seen}" if seen else ""
         found["severity"] = Severity(data_sets=violations.count, out_of=look)
-        return [self.label.result(Status.FAIL, message, counterexample=saved, **found)]
+        return Stop(Status.FAIL, message, found, wrong=self._wrong_answer(violations.index))
+
+    def _wrong_answer(self, index: int) -> Wrong | None:
+        """The subject to blame, if the condition is true of the right answer to that replicate."""
+        cell, needs = self.watches[0].cell, self.condition.needs
+        subjects = {name: cell.models[name].subject for name in needs}
+        if all(subject.vectorised for subject in subjects.values()):
+            return None
+        at = index - cell.generator.span(index).start
+        block = cell.generator.block(index).take(at, at + 1)
+        designs = {name: cell.models[name].design(block).replicate(0) for name in needs}
+        for name, subject in subjects.items():
+            case = self._case(subject, designs[name], name)
+            if case is None or not case.put_to(subject).mismatches:
+                continue
+            exact = {**subjects, name: make_subject(EXACT, subject.kind)}
+            batch = Batch(block, designs, exact, cell.constants, needs, random=False)
+            if isinstance(found := self.condition.observe(batch), Violations) and not found.count:
+                return Wrong(subject, replace(case))
+        return None
+
+    def _case(self, subject: Subject, design: Design, model: str) -> Case | None:
+        kind = subject.kind
+        if subject.vectorised or not kind.probes:
+            return None
+        design = asking.with_rows_to_predict(subject, asking.design_for(subject, design))
+        read = {kind.main, *self.condition.needs[model]}
+        if any(kind.by_name[name].inferential for name in read & kind.by_name.keys()):
+            read.add("se")
+        case = Case(
+            kind, design, tuple(filter(read.__contains__, kind.by_name)), self.tolerances[model]
+        )
+        return None if any(map(case.referee.too_costly, case.names)) else case

@@ -1,19 +1,22 @@
 """`conforms`: the subject passes every probe and law of its kind, as in `fitgate check`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 from fitgate.conformance.probe import Level
+from fitgate.conformance.suite import Outcome as SuiteOutcome
 from fitgate.conformance.suite import Suite
 from fitgate.kinds.guess import require_shape
 from fitgate.kinds.subjects import make_subject
 from fitgate.simulation.checks.check import Check, Claim, Label, Outcome, per_subject
+from fitgate.simulation.scenario.accept import suggested
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
 from fitgate.subjects.subject import Subject
 from fitgate_base.errors import InputError, at_key
-from fitgate_reports.results.records import Status
+from fitgate_reports.results.records import CheckResult, Status
 
 
 class Conforms(Check):
@@ -68,6 +71,8 @@ class Probed(Claim):
     subject: Subject
     suite: Suite
     check_id: str
+    screened: Callable[["Probed"], SuiteOutcome | None] = lambda claim: None
+    """Gives what another process found, if one has run this check."""
 
     @property
     def subjects(self) -> list[Subject]:
@@ -78,9 +83,25 @@ class Probed(Claim):
         whose = self.label.id.rpartition(self.check_id)[0].rstrip("/")
         return (f"{whose}: {note}" if whose else note for note in self.suite.notes)
 
+    @property
+    def prefix(self) -> str:
+        """The part of its id that tells its model from the scenario's others."""
+        return self.label.title.rpartition(self.check_id)[0]
+
+    def apart(self) -> Callable[[], SuiteOutcome]:
+        """The check as a task for another process."""
+        return partial(self.suite.fresh().screen, self.check_id, self.label.result(Status.SKIP, ""))
+
     def decide(self, tallies: Sequence[Any], look: int) -> Outcome:
-        outcome = self.suite.run(self.check_id, self.label.result(Status.SKIP, ""))
-        whose = self.label.id.rpartition(self.check_id)[0].split("/")[1:-1]
-        prefix = "".join(f"{part}." for part in whose)
+        blank = self.label.result(Status.SKIP, "")
+        outcome = self.suite.run(self.check_id, blank, self.screened(self))
+        prefix = self.prefix.replace("/", ".")
         figures = (replace(each, expression=prefix + each.expression) for each in outcome.figures)
         return [outcome.result, *figures]
+
+
+def suggested_accept(claims: Iterable[Claim], results: Iterable[CheckResult]) -> tuple[str, ...]:
+    probed = {claim.label.id: claim for claim in claims if isinstance(claim, Probed)}
+    failed = (each for each in results if each.status is Status.FAIL and not each.known)
+    parts = ((probed[r.id].prefix, probed[r.id].check_id, r) for r in failed if r.id in probed)
+    return tuple(dict.fromkeys(suggested(parts)))

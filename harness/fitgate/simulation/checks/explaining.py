@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.findings import Findings
+from fitgate.oracle.with_cause import with_cause
 from fitgate.simulation.checks.tally import Wrong
 from fitgate_reports.results.records import CheckResult
 
@@ -28,14 +29,4 @@ class Explainer:
         evaluation = findings.caller.put(wrong.case).ignoring_inputs()
         if not evaluation.faults:
             return replace(result, advice=_NOT_REPEATED)
-        found = findings.explain(replace(result, evidence=()), evaluation)
-        assert found.counterexample is not None
-        smallest = f"On the smallest data, {found.counterexample.document['seen']}."
-        return replace(
-            result,
-            cause=found.cause if not subject.vectorised or not evaluation.crash else None,
-            advice=found.advice,
-            details=result.details or smallest,
-            counterexample=found.counterexample,
-            like=found.like,
-        )
+        return with_cause(findings, result, evaluation)

@@ -11,6 +11,7 @@ from fitgate.kinds.registry import KINDS
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.findings import Findings
 from fitgate.oracle.law_check import check_law
+from fitgate.oracle.law_search import Search
 from fitgate.oracle.laws import Law
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.checks.check import Check, Claim, Outcome, per_subject
@@ -84,4 +85,5 @@ class _Keeps(Claim):
             return [self.label.result(Status.SKIP, reason)]
         require_shape(self.findings.caller.subject)
         blank = self.label.result(Status.SKIP, "")
-        return [check_law(blank, self.law, self.findings, self.tolerance, self.seed, _EXAMPLES)]
+        search = Search(self.law, self.findings.caller.subject, self.tolerance)
+        return [check_law(blank, search, self.findings, self.seed, _EXAMPLES)]

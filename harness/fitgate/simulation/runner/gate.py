@@ -1,7 +1,7 @@
 """A whole run: plan it, do it, and hold it to its baseline."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 
@@ -50,26 +50,51 @@ class Gate:
                 raise Interrupted(
                     baseline.apply(stop.report) if baseline else stop.report
                 ) from None
-            return baseline.apply(self._measured_as_in(baseline, report)) if baseline else report
+            return self._held_to(baseline, report) if baseline else report
 
-    def _measured_as_in(self, baseline: Baseline, report: Report) -> Report:
-        """Measure each known wrong answer again, on the seed that the baseline had.
+    def _held_to(self, baseline: Baseline, report: Report) -> Report:
+        """Measure wrong answers again on the baseline's seed, and then compare.
 
-        The same fault's right digits vary by three from one seed to another.
+        From one seed to another, the same fault's right digits vary by three, and a probe on
+        which it barely shows may pass or fail.
         """
-        seeds, by_seed = baseline.known_failures, defaultdict(set)
-        for check in report.checks:
-            severity = check.severity
-            if severity and severity.digits and seeds.get(check.id, severity.seed) != severity.seed:
-                by_seed[seeds[check.id]].add(check.id)
+        wrong = {c.id: c for c in report.checks if c.severity and c.severity.digits and not c.known}
+        seeds = dict(baseline.known_failures)
+        if seeds.keys() & wrong.keys():
+            passed = (old.id for old in baseline.outcomes.values() if old.status is Status.PASS)
+            seeds |= dict.fromkeys(passed, baseline.seed)
+        again = self._run_again(wrong.values(), seeds)
+        checks = [_remeasured(c, *again[c.id]) if c.id in again else c for c in report.checks]
+        held = baseline.apply(replace(report, checks=tuple(checks)))
+        known = [wrong[check.id] for check in held.checks if check.known and check.id in wrong]
+        by_chance = {
+            check_id
+            for check_id, (result, _) in again.items()
+            if result.status is Status.PASS and _shares_a_fault(wrong[check_id], known)
+        }
+        final = tuple(replace(c, known=True) if c.id in by_chance else c for c in held.checks)
+        all_known = all(check.known for check in final if check.status is Status.FAIL)
+        return replace(
+            held, checks=final, suggested_accept=() if all_known else held.suggested_accept
+        )
+
+    def _run_again(
+        self, results: Iterable[CheckResult], seeds: Mapping[str, int]
+    ) -> dict[str, tuple[CheckResult, int]]:
+        by_seed = defaultdict(set)
+        for result in results:
+            if (
+                result.severity
+                and seeds.get(result.id, result.severity.seed) != result.severity.seed
+            ):
+                by_seed[seeds[result.id]].add(result.id)
         again: dict[str, tuple[CheckResult, int]] = {}
         for seed, ids in by_seed.items():
             plan = make_plan(self.sources, replace(self.options, seed=seed))
             claims = [claim for claim in plan.checks if claim.label.id in ids]
             measured = execute(plan, claims, Storage(), jobs=self.jobs, progress=self.progress)
-            again |= {check.id: (check, seed) for check in measured.checks}
-        checks = (_remeasured(c, *again[c.id]) if c.id in again else c for c in report.checks)
-        return replace(report, checks=tuple(checks))
+            again |= {check.id: (check, seed) for check in measured.checks if check.id in ids}
+        return again
 
 
 def _remeasured(check: CheckResult, again: CheckResult, seed: int) -> CheckResult:
@@ -80,3 +105,11 @@ def _remeasured(check: CheckResult, again: CheckResult, seed: int) -> CheckResul
     # A new kind of crash is worse on whichever seed it shows.
     errors = tuple(dict.fromkeys((*severity.errors, *check.severity.errors)))
     return replace(check, severity=replace(severity, errors=errors), judged=again.judged)
+
+
+def _shares_a_fault(result: CheckResult, known: Iterable[CheckResult]) -> bool:
+    """Its example is that of a known failure of the same subject, and nothing crashed."""
+    if result.severity is None or result.severity.errors:
+        return False
+    first = result.like or result.id
+    return any(first == (other.like or other.id) for other in known if other.id != result.id)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from fitgate.simulation.checks.check import Check, Claim, Skipped
 from fitgate.simulation.checks.performance import performance_claims
 from fitgate.simulation.checks.registry import parse_check
 from fitgate.simulation.checks.show import Display, Shown
+from fitgate.simulation.scenario.accept import tolerated
 from fitgate.simulation.scenario.document import Document, read_document
 from fitgate.simulation.scenario.options import Options
 from fitgate.simulation.scenario.settings import Performance
@@ -23,6 +24,7 @@ from fitgate.simulation.scenario.vocabulary import DATA_NAMES
 from fitgate.subjects.user import WrongShape
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.expressions.expression import Expression
+from fitgate_reports.results.records import CheckResult
 from fitgate_reports.results.subjects import SubjectName
 
 MAX_CLAIMS = 100_000
@@ -46,8 +48,14 @@ class Plan:
     def subject_names(self) -> tuple[SubjectName, ...]:
         return tuple(name for study in self.studies for name in study.subject_names)
 
-    def seed_of(self, claim: Claim) -> int:
-        return self.owners[claim.label.id].seed
+    def finished(self, claim: Claim, result: CheckResult) -> CheckResult:
+        """The result with its scenario's seed, and as known if the scenario accepts it."""
+        study = self.owners[claim.label.id]
+        if result.severity:
+            result = replace(result, severity=replace(result.severity, seed=study.seed))
+        return tolerated(
+            result, study.scenario.accept, other_seed=study.seed != study.scenario.seed
+        )
 
     def uses_offered(self, claim: Claim) -> bool:
         """Whether the claim is about the subject that the run was given."""
@@ -159,6 +167,7 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
                 label = check.label(study, scenario.checks[index][check.kind], check.where)
                 by_check[index] = [Skipped.by_override(label, key)]
     _tell_apart(study, by_check)
+    _require_accepted_ids(study, [claim.label.id for claims in by_check for claim in claims])
     return [*(claim for claims in by_check for claim in claims), *shown]
 
 
@@ -169,6 +178,15 @@ def _displays(study: Study, prepared: PreparedCell) -> Iterator[Claim]:
                 yield from performance_claims(entry.performance, study, prepared)
             else:
                 yield Shown.of(entry, study, prepared)
+
+
+def _require_accepted_ids(study: Study, ids: list[str]) -> None:
+    """An entry for a check that is gone or misspelt would look as if it did something."""
+    for index, entry in enumerate(study.scenario.accept):
+        # --set takes cells out of a sweep.
+        if not study.overrides and not any(entry.check in check_id for check_id in ids):
+            message = f"accept: {entry.check!r} matches no check's id; `fitgate list` prints them"
+            raise study.document.place(InputError(message, key=("accept", index, "check")))
 
 
 def _require_work(study: Study, checks: int) -> None:

@@ -66,22 +66,29 @@ class Pool:
         self._executor, self._ready, self._running, self._busy_seconds = None, [], [], 0.0
 
     def _open(self) -> None:
-        import loky
+        self._executor, count = start_helpers(self._jobs, self._resources)
+        self._jobs = count + 1
+        self._ready = [self._executor.submit(_nothing) for _ in range(count)]
 
-        self._jobs = self._jobs or loky.cpu_count()
-        if self._jobs == 1:
-            return
-        temporary = tempfile.TemporaryDirectory(prefix="fitgate-", ignore_cleanup_errors=True)
-        scratch = self._resources.enter_context(temporary)
-        # loky warns when it replaces a worker whose memory grew, as it may on a large data set.
-        self._resources.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", module="loky")
-        allow_children()
-        self._executor = loky.ProcessPoolExecutor(
-            self._jobs - 1, initializer=_prepare, initargs=(os.getpid(), scratch), env=ONE_THREAD
-        )
-        self._resources.callback(self._executor.shutdown, kill_workers=True)
-        self._ready = [self._executor.submit(_nothing) for _ in range(self._jobs - 1)]
+
+def start_helpers(jobs: int | None, resources: ExitStack, most: int = 10**6) -> tuple[Any, int]:
+    """An executor for the processes that `jobs` allows besides this one, and their number."""
+    import loky
+
+    count = min((jobs or loky.cpu_count()) - 1, most)
+    if not count:
+        return None, 0
+    temporary = tempfile.TemporaryDirectory(prefix="fitgate-", ignore_cleanup_errors=True)
+    scratch = resources.enter_context(temporary)
+    # loky warns when it replaces a worker whose memory grew, as it may on a large data set.
+    resources.enter_context(warnings.catch_warnings())
+    warnings.filterwarnings("ignore", module="loky")
+    allow_children()
+    executor = loky.ProcessPoolExecutor(
+        count, initializer=_prepare, initargs=(os.getpid(), scratch), env=ONE_THREAD
+    )
+    resources.callback(executor.shutdown, kill_workers=True)
+    return executor, count
 
 
 def _prepare(parent: int, scratch: str) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fitgate.simulation.checks.check import Claim
+from fitgate.simulation.checks.conforms import suggested_accept
 from fitgate.simulation.runner.checkpoint import Checkpoint, database_in
 from fitgate.simulation.runner.engine import Engine
 from fitgate.simulation.runner.environment import environment
@@ -16,6 +17,7 @@ from fitgate.simulation.runner.plan import Plan, require_subject_used
 from fitgate.simulation.runner.pool import Helpers, Pool
 from fitgate.simulation.runner.progress import Interrupted, Progress, silent
 from fitgate.simulation.runner.saving import require_savable, save_replicates
+from fitgate.simulation.runner.screening import screening
 from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.runner.state import Recorder, RunState
 from fitgate.simulation.scenario.options import Options
@@ -61,18 +63,26 @@ def execute(
     began, state = time.perf_counter(), RunState(claims)
     try:
         with _recorder(plan, state, storage) as recorder, _helpers(claims, jobs, cluster) as pool:
-            Engine(state, pool, progress, recorder).run()
+            _run(Engine(state, pool, progress, recorder), claims, jobs)
     except KeyboardInterrupt:
         raise Interrupted(replace(_report(plan, state, began), complete=False)) from None
     return _report(plan, state, began)
 
 
-def decide(claims: Sequence[Claim], jobs: int | None) -> dict[Claim, list[CheckResult]]:
+def decide(plan: Plan, claims: Sequence[Claim], jobs: int | None) -> dict[Claim, list[CheckResult]]:
     """Each check's results, for a caller that makes no report."""
     state = RunState(claims)
     with Pool(jobs) as helpers:
-        Engine(state, helpers).run()
-    return {c: [r for r in found if isinstance(r, CheckResult)] for c, found in state.outcomes}
+        _run(Engine(state, helpers), claims, jobs)
+    return {
+        claim: [plan.finished(claim, each) for each in found if isinstance(each, CheckResult)]
+        for claim, found in state.outcomes
+    }
+
+
+def _run(engine: Engine, claims: Sequence[Claim], jobs: int | None) -> None:
+    with screening(claims, jobs):
+        engine.run()
 
 
 @contextmanager
@@ -117,7 +127,7 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
             if isinstance(found, Figure):
                 figures[claim.label.scenario].append(found)
             else:
-                checks.append(_with_seed(found, plan.seed_of(claim)))
+                checks.append(plan.finished(claim, found))
     chosen = {each.claim for each in state.claims}
     about_subject = [found[0] for claim, found in state.outcomes if plan.uses_offered(claim)]
     statuses = {
@@ -137,17 +147,12 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
         environment={**environment(), **_differing(seeds)},
         notes=tuple(dict.fromkeys([*plan.notes, *(n for c, _ in state.outcomes for n in c.notes)])),
         subjects=plan.subject_names,
+        suggested_accept=suggested_accept(chosen, checks),
         deselected=tuple(claim.label.id for claim in plan.checks if claim not in chosen),
         complete=len(state.outcomes) == len(chosen),
         beside_the_point=statuses == {Status.SKIP},
         seconds=time.perf_counter() - began,
     )
-
-
-def _with_seed(result: CheckResult, seed: int) -> CheckResult:
-    if result.severity is None:
-        return result
-    return replace(result, severity=replace(result.severity, seed=seed))
 
 
 def _differing(seeds: dict[str, int]) -> dict[str, str]:

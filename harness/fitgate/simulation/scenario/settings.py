@@ -15,6 +15,7 @@ from pydantic import (
 from fitgate.core.design import Cov
 from fitgate.kinds.registry import KINDS, MODEL_KEYS
 from fitgate.oracle.tolerance import Precision
+from fitgate.simulation.scenario.accept import Accept
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression
 from fitgate_base.settings import Count, ExpressionSetting, Number, Settings
@@ -146,6 +147,8 @@ class Scenario(Settings):
     """Fit each model on its own complete rows, or all on the rows that are complete for all."""
     checks: tuple[dict[str, Any], ...] = ()
     """What must hold."""
+    accept: tuple[Accept, ...] = ()
+    """Failures to tolerate, each with its reason."""
     show: Annotated[tuple[Show, ...], _ONE_OR_MANY_SHOWN] = ()
     """Figures to print for each cell, with intervals. They judge nothing."""
     replicates: Replicates | None = None
