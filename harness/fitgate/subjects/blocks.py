@@ -42,7 +42,7 @@ class Run:
         parts = np.split(row, np.cumsum(list(self.lengths.values()))[:-1])
         for name, part in zip(self.lengths, parts, strict=True):
             if len(part):
-                yield name, float(part[0]) if len(part) == 1 else part.tolist()
+                yield name, float(part[0]) if len(part) == 1 else part.copy()
 
 
 class Records:

@@ -17,7 +17,9 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+from fitgate_base.process import shared_arrays
 
 T = TypeVar("T")
 
@@ -165,7 +167,9 @@ class _Worker:
         self._log = folder / "output"
         self._log.touch()
         (folder / "pulse").write_bytes(bytes(16))
-        self._pulse = self._resources.enter_context(_share(folder / "pulse"))
+        self._pulse = self._resources.enter_context(_share(folder / "pulse", "q"))
+        (folder / "arrays").write_bytes(bytes(shared_arrays.SHARED_BYTES))
+        self._arrays = self._resources.enter_context(_share(folder / "arrays", "B"))
         context = get_context("loky")
         self._pipe, theirs = context.Pipe()
         self._resources.callback(self._pipe.close)
@@ -185,7 +189,7 @@ class _Worker:
     ) -> tuple[bool, Any]:
         self._pulse[1] = BETWEEN_CALLS
         try:
-            self._pipe.send_bytes(pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL))
+            self._pipe.send_bytes(shared_arrays.dumps((function, arguments), self._arrays))
             self._wait(timeout)
             reply: tuple[bool, Any] = self._pipe.recv()
         except (EOFError, OSError):
@@ -237,12 +241,12 @@ def describe_exit(code: int | None) -> str:
 
 
 @contextmanager
-def _share(path: Path) -> Iterator[memoryview]:
+def _share(path: Path, item: Literal["q", "B"]) -> Iterator[memoryview]:
     with (
         path.open("r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,
         memoryview(memory) as view,
-        view.cast("q") as numbers,
+        view.cast(item) as numbers,
     ):
         yield numbers
 
@@ -289,9 +293,13 @@ def _serve(pipe: Connection, folder: Path, parent: int) -> None:
     faulthandler.enable(log, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, log, all_threads=False)
-    with _share(folder / "pulse") as _pulse, suppress(EOFError, BrokenPipeError):
+    with (
+        _share(folder / "pulse", "q") as _pulse,
+        _share(folder / "arrays", "B") as arrays,
+        suppress(EOFError, BrokenPipeError),
+    ):
         while True:
-            function, arguments = pipe.recv()
+            function, arguments = shared_arrays.loads(pipe.recv_bytes(), arrays)
             os.ftruncate(log, 0)
             try:
                 reply = True, function(*arguments)
