@@ -2,9 +2,11 @@
 
 With the truth on the bound any verdict is a wrong one, so at most `error_rate` of the seeds may
 give one. With the truth eight final standard errors away, nearly all must be decided rightly.
+Give words, such as `given`, to run only the figures whose names hold one.
 """
 
 import statistics
+import sys
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from typing import Any
@@ -14,6 +16,7 @@ import fitgate
 SEEDS = 2000
 REPLICATES = 20_000
 TREND = "a trend"
+COUNTED = "with `on_failure: count`"
 
 # Six rows keep it quick, and leave little to the central limit theorem. There is no slope.
 FIGURES = {
@@ -22,6 +25,11 @@ FIGURES = {
     "an SD under t(5) noise": ("sd(coef.x) * sqrt(5 * data_var.x)", 1),
     "a ratio": ("var(coef.x) / mean(se.x^2)", 1),
     "a quantile": ("quantile(p.x, 0.9)", 0.9),
+    "a mean with `given=`, a tenth kept": ("mean(p.x, given=p.x < 0.1)", 0.05),
+    "a rate with `given=`, a tenth kept": ("mean(p.x < 0.01, given=p.x < 0.1)", 0.1),
+    "a median with `given=`, a tenth kept": ("median(p.x, given=p.x < 0.1)", 0.05),
+    f"a mean {COUNTED}, a quarter failing": ("r2", 1 / 5),
+    f"`failed` {COUNTED}": ("failed", 0.8**6 + 0.2**6),
     TREND: ("sigma^2", 0),
 }
 
@@ -33,6 +41,11 @@ def judged(name: str, distance: float, limit: str, seed: int) -> tuple[str, floa
     data = {"generator": "linear", "n": 6, "coef": 0, "predictors": {"fixed": True}, "noise": noise}
     scenario: dict[str, Any] = {"data": data, "error_rate": 0.01, limit: REPLICATES}
     check = {"expect": expression, "above": truth - distance}
+    if COUNTED in name:
+        # The fit is singular whenever all six values of x are the same.
+        columns = {"x": "bernoulli(0.2)", "y": "normal(0, 1)"}
+        scenario["data"] = {"generator": "columns", "n": 6, "columns": columns}
+        scenario["model"] = {"formula": "y ~ x", "on_failure": "count"}
     if name == TREND:
         # The intercept changes the stream, and leaves the residual variance alone.
         scenario["sweep"] = {"intercept": [0, 1]}
@@ -67,4 +80,6 @@ if __name__ == "__main__":
     print("|---|--:|--:|--:|")
     with ProcessPoolExecutor() as workers:
         for figure in FIGURES:
+            if not any(word in figure for word in sys.argv[1:] or [""]):
+                continue
             print(row(figure, workers), flush=True)

@@ -102,7 +102,7 @@ def test_monte_carlo_errors_match_the_spread_between_seeds():
 def test_performance_has_a_row_for_each_model_with_the_term():
     models = {"ols": "y ~ x", "empty": "y ~ 1"}
     keys = {"models": models, "truth": {"x": 2}, "show": [{"performance": "x"}]}
-    jsonschema.validate(keys, scenario_schema())
+    jsonschema.validate({"data": DATA, **keys}, scenario_schema())
     found, error = figures(run(**keys)), np.sqrt(0.2)
     power = stats.nct.sf(stats.t.ppf(0.975, 18), 18, 2 / error)
     expected = {"bias": 0, "empirical_se": error, "model_se": error, "rmse": error}

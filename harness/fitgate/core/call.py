@@ -34,6 +34,8 @@ class Returns(StrEnum):
     """Coefficients, or a mapping or fitted object that has them."""
     LINE = "line"
     """A slope and an intercept."""
+    NAMED = "named"
+    """Numbers under whatever names the subject likes."""
 
 
 class Data(Enum):
@@ -47,6 +49,8 @@ class Data(Enum):
     """One array, which the design holds as its `y`."""
     PREDICTIONS = auto()
     """`y` and `predicted`."""
+    TABLE = auto()
+    """Every column of the data, with no formula."""
 
 
 COLUMN = "column"
@@ -59,6 +63,7 @@ _DATA: Mapping[tuple[str, ...], tuple[Data, tuple[str, ...]]] = {
     ("x", "y"): (Data.PAIR, (COLUMN, "y")),
     ("y_true", "y_pred"): (Data.PREDICTIONS, ("y", "predicted")),
     ("x",): (Data.SINGLE, ("y",)),
+    ("data",): (Data.TABLE, ("columns",)),
 }
 
 

@@ -64,6 +64,8 @@ class Design:
     """(replicates, n): a known term of a GLM's linear predictor."""
     params: Mapping[str, float] = field(default_factory=dict)
     """The numbers that the right answer depends on besides the data, such as `alpha`."""
+    seed: int | None = None
+    """For a subject's own random draws on the first replicate. The others count up from it."""
 
     @property
     def size(self) -> int:
@@ -89,7 +91,7 @@ class Design:
     def take(self, start: int, stop: int) -> "Design":
         """The replicates from `start` up to `stop`."""
         varying = {name: array[start:stop] for name, array in self.arrays.items() if len(array) > 1}
-        return replace(self, **varying)
+        return replace(self, **varying, seed=None if self.seed is None else self.seed + start)
 
     def replicate(self, index: int) -> "Design":
         """One replicate, without the rows that it lacks."""

@@ -11,6 +11,7 @@ from fitgate.core.input_format import InputFormat
 from fitgate.core.kind import Kind
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.tolerance import Tolerance
+from fitgate.subjects.estimators.data_sets import DataSets
 from fitgate.subjects.subject import Failure, Subject
 from fitgate_base.errors import InputError
 from fitgate_base.strict_json import numbers_to_json
@@ -21,7 +22,7 @@ FORMAT = 1
 
 _MOST_ROWS_SHOWN = 8
 _MOST_COLUMNS_SHOWN = 5
-_SETTINGS = tuple(f.name for f in fields(Design) if f.name not in (*ARRAYS, "params"))
+_SETTINGS = tuple(f.name for f in fields(Design) if f.name not in (*ARRAYS, "params", "seed"))
 _DIMENSIONS = dict.fromkeys(ARRAYS, 1) | {"X": 2, "X_test": 2}
 
 
@@ -101,11 +102,17 @@ def load_tolerance(saved: Mapping[str, Any]) -> Tolerance:
 
 def save_design(design: Design) -> dict[str, Any]:
     """One replicate, with its arrays as plain rows and its parameters beside its settings."""
+    if isinstance(design, DataSets):
+        return design.saved()
     settings = {name: getattr(design, name) for name in _SETTINGS}
+    if design.seed is not None:
+        settings["seed"] = str(design.seed)
     return {**settings, **design.params, **{name: a[0] for name, a in design.arrays.items()}}
 
 
 def load_design(saved: Mapping[str, Any]) -> Design:
+    if "columns" in saved:
+        return DataSets.load(saved)
     arrays: dict[str, Any] = {
         name: np.array(saved[name], np.intp if name == "groups" else float)[None]
         for name in ARRAYS
@@ -117,10 +124,11 @@ def load_design(saved: Mapping[str, Any]) -> Design:
         intercept=bool(saved["intercept"]),
         cov=Cov(saved["cov"]),
         lags=None if saved.get("lags") is None else int(saved["lags"]),
+        seed=abs(int(saved["seed"])) if "seed" in saved else None,
         params={
             name: value if isinstance(value, int) else float(value)
             for name, value in saved.items()
-            if name not in (*_SETTINGS, *ARRAYS) and value is not None
+            if name not in (*_SETTINGS, *ARRAYS, "seed") and value is not None
         },
         **arrays,
     )
@@ -134,10 +142,13 @@ def load_design(saved: Mapping[str, Any]) -> Design:
 def preview(design: Design, input_format: InputFormat | None = None) -> str:
     """One line, such as "3 rows    x = 0, 1, 2    y = 1, 3, 2"."""
     named = list(zip(design.predictors, design.X[0].T, strict=True))
+    if isinstance(design, DataSets):
+        named = [(name, c[0]) for name, c in design.columns.items() if c.dtype == float]
     parts = [counted(design.n, "row"), *(_column(*each) for each in named[:_MOST_COLUMNS_SHOWN])]
     if len(named) > _MOST_COLUMNS_SHOWN:
         parts.append(f"and {counted(len(named) - _MOST_COLUMNS_SHOWN, 'more column')}")
-    parts.append(_column(design.response, design.y[0]))
+    if design.y.size:
+        parts.append(_column(design.response, design.y[0]))
     parts += [_column(n, a[0]) for n, a in design.arrays.items() if n in ROW_ARRAYS[2:]]
     parts += [f"{name} = {value:.15g}" for name, value in design.params.items()]
     if design.params and design.X_test is not None:

@@ -177,7 +177,11 @@ def _expression(document: _Document, subjects: _Subjects) -> _Work:
     expression = Expression.parse(document["expression"])
     quantities = {name: asking.quantities_of(named[name], d) for name, d in designs.items()}
     truth = {k: Expression.parse(text) for k, text in document.get("stated_truth", {}).items()}
-    vocabulary = Vocabulary(designs, block, batch.constants, truth=truth, quantities=quantities)
+    counting = frozenset(document.get("counting", ()))
+    vocabulary = Vocabulary(
+        designs, block, batch.constants, truth=truth, quantities=quantities, counting=counting
+    )
+    batch.counted = dict.fromkeys(counting, ())
     if document["test"] == "finite":
         measure = Measure.of(expression, vocabulary)
         batch.needs = measure.needs

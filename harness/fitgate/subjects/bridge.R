@@ -1,6 +1,7 @@
 # Serves one R function over fitgate's JSON-lines protocol:
-#   Rscript bridge.R FILE NAME RETURNS POSITIONAL KEYWORDS
-# The last two list the call's arguments, with commas between them.
+#   Rscript bridge.R FILE NAME RETURNS POSITIONAL KEYWORDS ESTIMATOR
+# POSITIONAL and KEYWORDS list the call's arguments, with commas between them. ESTIMATOR is the
+# path of estimator.R.
 
 local({
   arguments <- commandArgs(trailingOnly = TRUE)
@@ -135,6 +136,11 @@ local({
       flush.connection(output)
     }
     sprintf('"names":%s', quoted_list(as.character(returned)))
+  }
+
+  if (returns == "named") {
+    source(arguments[6], local = TRUE)
+    answer_one <- answer_estimator
   }
 
   answer <- function(request) {

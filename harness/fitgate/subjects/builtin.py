@@ -60,8 +60,9 @@ def answers_of(errors: Mapping[int, str], values: Mapping[str, Floats]) -> Answe
     """`errors` are the replicates that have no answer, and why."""
     if not errors:
         return Answers(values)
-    first = min(errors)
-    return Answers(values, Failure(FailureMode.RAISED, first, f"refused: {errors[first]}"))
+    failed = {index: f"refused: {reason}" for index, reason in errors.items()}
+    first = min(failed)
+    return Answers(values, Failure(FailureMode.RAISED, first, failed[first]), failed=failed)
 
 
 def block_solver(solve: Callable[[Design], Solution]) -> Solver:

@@ -20,6 +20,7 @@ from fitgate_base.process.worker import describe_exit
 
 BRIDGE = str(Path(__file__).with_name("bridge.R"))
 
+_ESTIMATOR_BRIDGE = str(Path(__file__).parent / "estimators" / "estimator.R")
 _BRIDGE_REPLY = b"fitgate-reply:"
 """Begins each reply of the bridge. A user's .Rprofile or compiled code may print other lines."""
 _MOST_REPLY_BYTES = 200_000_000
@@ -33,7 +34,7 @@ def r_command(script: Path, name: str, call: Call) -> list[str]:
     positional = (*call.arguments, *(param.name for param in call.required))
     keywords = [keyword for keyword in call.keywords if keyword not in positional]
     signature = call.returns, ",".join(positional), ",".join(keywords) or ","
-    return [rscript, BRIDGE, str(script), name, *signature]
+    return [rscript, BRIDGE, str(script), name, *signature, _ESTIMATOR_BRIDGE]
 
 
 class Connection:

@@ -14,8 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from fitgate.subjects.adapter import Adapter, Interface
-from fitgate.subjects.sources import Command, Named, Pickled, source_of_text
+from fitgate.subjects.adapter import Interface
+from fitgate.subjects.sources import Command, Loaded, Named, Pickled, source_of_text
 from fitgate.subjects.user import UserSubject
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
@@ -56,7 +56,7 @@ class AtRevision:
     def record(self) -> dict[str, Any]:
         return {**self.source.record(), "revision": self.commit}
 
-    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded:
         scratch = worker.own_folder()
         assert scratch, "swapping the imports is safe only in a worker"
         copy = _Copy(self.root, scratch / self.commit)

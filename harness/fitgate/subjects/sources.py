@@ -5,14 +5,16 @@ import inspect
 import pickle
 import shlex
 import sys
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from fitgate.core.call import Returns
 from fitgate.subjects.adapter import Adapter, Interface
 from fitgate.subjects.connection import r_command
+from fitgate.subjects.estimators.calling import Estimator, ProgramEstimator, PythonEstimator
 from fitgate.subjects.program import Program
 from fitgate.subjects.python import adapt
 from fitgate_base.errors import InputError
@@ -21,6 +23,8 @@ from fitgate_base.process.loading import load_object, locate, split_reference
 from fitgate_base.process.pickling import dumps_as_it_is
 
 _COMMAND = "cmd:"
+
+Loaded = Adapter | Estimator
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,13 @@ class Named:
             found["relative"] = f"{self.place.relative_to(Path.cwd()).as_posix()}:{self.name}"
         return found
 
-    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded:
         if isinstance(self.place, str) or self.place.suffix.lower() != ".r":
-            return adapt(load_object(self.place, self.name), interface, args)
+            return _python(load_object(self.place, self.name), interface, args)
         script = locate(self.place)
-        return Program(r_command(script, self.name, interface.call), script.parent, interface, args)
+        return _program(
+            r_command(script, self.name, interface.call), script.parent, interface, args
+        )
 
 
 @dataclass(frozen=True)
@@ -62,8 +68,8 @@ class Command:
     def record(self) -> dict[str, Any]:
         return {"reference": _COMMAND + shlex.join(self.words), "folder": str(self.folder)}
 
-    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
-        return Program(self.words, locate(self.folder), interface, args)
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded:
+        return _program(self.words, locate(self.folder), interface, args)
 
 
 @dataclass(frozen=True)
@@ -81,12 +87,12 @@ class Pickled:
     def record(self) -> dict[str, Any]:
         return {"reference": self.reference}
 
-    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter:
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded:
         try:
             target = pickle.loads(self.content)
         except Exception as error:
             raise InputError(f"cannot be rebuilt in a worker process: {error!r}") from None
-        return adapt(target, interface, args)
+        return _python(target, interface, args)
 
 
 class Source(Protocol):
@@ -97,7 +103,20 @@ class Source(Protocol):
     def record(self) -> dict[str, Any]:
         """What a counterexample stores to find the code again."""
 
-    def load(self, interface: Interface, args: Mapping[str, Any]) -> Adapter: ...
+    def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded: ...
+
+
+def _python(target: Any, interface: Interface, args: Mapping[str, Any]) -> Loaded:
+    if interface.call.returns is Returns.NAMED:
+        return PythonEstimator(target, args)
+    return adapt(target, interface, args)
+
+
+def _program(
+    command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
+) -> Loaded:
+    is_estimator = interface.call.returns is Returns.NAMED
+    return (ProgramEstimator if is_estimator else Program)(command, folder, interface, args)
 
 
 def source_of_text(reference: str, folder: Path) -> Source:

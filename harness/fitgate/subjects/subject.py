@@ -65,11 +65,16 @@ class Answers:
     """Names that the subject returned and that mean nothing to us: perhaps misspelt."""
     warnings: tuple[str, ...] = ()
     """What the subject warned of, on any of the replicates."""
+    failed: Mapping[int, str] | None = None
+    """Set by a subject that went on after a failure: each replicate that failed, and why. The
+    values of the others then stand."""
+    drew: bool = False
+    """It is known to use random numbers, so another call on the same data may differ."""
 
     def replicate(self, index: int) -> "Answers":
         failure = self.failure if self.failure and self.failure.replicate == index else None
         values = {name: array[index : index + 1] for name, array in self.values.items()}
-        return replace(self, values=values, failure=failure)
+        return replace(self, values=values, failure=failure, failed=None)
 
     def first(self, count: int) -> "Answers":
         """The replicates before any failure."""

@@ -13,8 +13,8 @@ from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.kind import Kind
 from fitgate.core.quantities import Quantity
-from fitgate.subjects.adapter import Adapter, Interface, Malformed, Traits
-from fitgate.subjects.sources import Source
+from fitgate.subjects.adapter import Interface, Malformed, Traits
+from fitgate.subjects.sources import Loaded, Source
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
@@ -108,10 +108,10 @@ class _Code(NamedTuple):
     args: Mapping[str, Any]
 
 
-_adapters: dict[object, Adapter] = {}
+_adapters: dict[object, Loaded] = {}
 
 
-def _adapter(code: _Code) -> Adapter:
+def _adapter(code: _Code) -> Loaded:
     key = code.source, code.interface, repr(code.args)
     if key not in _adapters:
         try:
@@ -135,7 +135,7 @@ def _answer(
     if input_format and input_format.container == "labelled":
         import pandas  # noqa: F401  (or its import would count against the subject's timeout)
     # A subject that uses the global generators then repeats itself, whichever worker it is in.
-    seed = zlib.crc32(design.y[0].tobytes())
+    seed = zlib.crc32(design.y[0].tobytes(), (design.seed or 0) % 2**32)
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     return adapter.answer(design, wanted, input_format or PLAIN)

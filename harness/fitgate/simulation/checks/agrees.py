@@ -10,6 +10,7 @@ from pydantic import Field, WithJsonSchema
 
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES
+from fitgate.kinds.estimator import NO_RIGHT_ANSWER
 from fitgate.kinds.guess import require_loadable
 from fitgate.simulation.checks.agreement import Agreement
 from fitgate.simulation.checks.batch import not_returned, unjudged_status
@@ -50,10 +51,15 @@ class Agrees(Check):
             raise InputError(NO_MODEL, key=("agrees",))
         against = self.other if isinstance(self.other, str) else "another subject"
         label = self.label(study, ", ".join(self.agrees), point.values, f"with {against}")
-        looks = (study.count(FIRST_LOOK) if cell.generator.random else 1,)
+        if vocabulary.estimators == vocabulary.models:
+            raise InputError(NO_RIGHT_ANSWER, key=("agrees",))
         with at_key("agrees"):
             names = self._names(vocabulary)
         for model, design in vocabulary.designs.items():
+            if model in vocabulary.estimators:
+                continue
+            on_fixed_data = study.count(1) if model in vocabulary.may_draw else 1
+            looks = (study.count(FIRST_LOOK) if cell.generator.random else on_fixed_data,)
             comparer = self._comparer(
                 study, model, cell.models[model].subject, design, names[model]
             )

@@ -18,7 +18,8 @@ from fitgate.simulation.checks.measure import (
     require_subject_matter,
     rounding_error,
 )
-from fitgate.simulation.checks.summaries import uses_summary
+from fitgate.simulation.checks.replicates import Replicates
+from fitgate.simulation.checks.summaries import models_to_succeed, uses_summary
 from fitgate.simulation.checks.tally import Stop, Wrong
 from fitgate.simulation.scenario import asking
 from fitgate.simulation.scenario.looks import FIRST_LOOK
@@ -51,28 +52,38 @@ class Always(Check):
         with at_key("always"):
             condition = Condition.of(self.always, prepared.vocabulary)
         tolerances = {model: study.tolerance(model) for model in condition.needs}
-        looks = (study.count(FIRST_LOOK) if prepared.cell.generator.random else 1,)
+        looks = study.looks_in(prepared.cell, condition.needs, (study.count(FIRST_LOOK),))
         label = self.label(study, self.always, point.values, self.always.text)
         watch = Watch(prepared.cell, condition, prepared.vocabulary.reads(self.always))
-        yield _Holds(label, (watch,), looks, condition, tolerances)
+        yield _Holds(label, (watch,), looks, condition, tolerances, study.scenario.error_rate)
 
 
 @dataclass(frozen=True)
 class Violations:
     count: int
+    out_of: int
+    """The replicates on which no failure was counted."""
+    seen: Replicates
     derived: frozenset[str]
     first: tuple[str, Counterexample] | None = None
     index: int = 0
     """Of the first replicate on which the condition is false."""
 
     def merge(self, later: Self) -> "Violations":
-        return replace(self if self.first else later, count=self.count + later.count)
+        return replace(
+            self if self.first else later,
+            count=self.count + later.count,
+            out_of=self.out_of + later.out_of,
+            seen=self.seen.merge(later.seen),
+        )
 
 
 @dataclass(frozen=True)
 class Condition:
     expression: Expression
     root: Node
+    without: tuple[str, ...]
+    """The replicates on which any of these models failed are left out."""
 
     @classmethod
     def of(cls, expression: Expression, vocabulary: Vocabulary) -> "Condition":
@@ -83,7 +94,7 @@ class Condition:
             raise InputError(f"{expression} is a number, not a condition such as `r2 <= 1`")
         require_number(root, expression)
         require_subject_matter(expression, vocabulary)
-        return cls(expression, root)
+        return cls(expression, root, models_to_succeed(names_in(root), names_in(root), vocabulary))
 
     @cached_property
     def needs(self) -> Needs:
@@ -93,17 +104,18 @@ class Condition:
         if stop := batch.obstacle(self.needs, self.expression):
             return stop
         holds = np.broadcast_to(_truth(self.root, batch, negated=False), batch.size)
-        broken = np.flatnonzero(holds != 1)
+        kept = batch.without_failures(self.without)
+        broken = np.flatnonzero(kept & (holds != 1))
+        replicates = Replicates.of(batch, names_in(self.root))
+        found = Violations(len(broken), int(kept.sum()), replicates, batch.derived(self.needs))
         if not len(broken):
-            return Violations(0, batch.derived(self.needs))
+            return found
         index = int(broken[0])
         seen = [
             f"{spelling(n)} is {number(batch.value(n)[index], 15)}" for n in names_in(self.root)
         ]
         saved = batch.save(index, self.needs, self.expression, "always")
-        return Violations(
-            len(broken), batch.derived(self.needs), (", ".join(seen), saved), batch.start + index
-        )
+        return replace(found, first=(", ".join(seen), saved), index=batch.start + index)
 
 
 def _truth(node: Node, batch: Batch, *, negated: bool) -> Any:
@@ -131,18 +143,35 @@ class _Holds(Claim):
     condition: Condition
     tolerances: Mapping[str, Tolerance]
     """By model."""
+    error_rate: float
 
-    def decide(self, tallies: Sequence[Violations], look: int) -> Outcome | Stop:
-        (violations,), expression = tallies, self.condition.expression
-        found: dict[str, Any] = {"replicates": look, "derived": tuple(sorted(violations.derived))}
-        sets = counted(look, "data set")
-        if violations.first is None:
-            return [self.label.result(Status.PASS, f"{expression} holds on {sets}", **found)]
-        seen, found["counterexample"] = violations.first
-        message = f"{expression} fails on {violations.count:,} of {sets}"
+    def decide(self, tallies: Sequence[Violations], look: int) -> Outcome | Stop | None:
+        (found,) = tallies
+        if found.seen.steady:
+            found = replace(found, count=min(found.count, 1), out_of=min(found.out_of, 1))
+        elif look < self.looks[-1]:
+            return None
+        stop = self._verdict(found)
+        more = {"replicates": found.seen.distinct, "derived": tuple(sorted(found.derived))}
+        return replace(
+            stop,
+            message=stop.message + found.seen.remark,
+            found={**stop.found, **more},
+            figures=tuple(found.seen.figures(self.label.cell, self.error_rate)),
+        )
+
+    def _verdict(self, found: Violations) -> Stop:
+        expression, sets = self.condition.expression, counted(found.out_of, "data set")
+        if not found.out_of:
+            return Stop(Status.INCONCLUSIVE, f"{expression} was never judged")
+        if found.first is None:
+            return Stop(Status.PASS, f"{expression} holds on {sets}")
+        seen, saved = found.first
+        message = f"{expression} fails on {found.count:,} of {sets}"
         message += f"; on the first, {seen}" if seen else ""
-        found["severity"] = Severity(data_sets=violations.count, out_of=look)
-        return Stop(Status.FAIL, message, found, wrong=self._wrong_answer(violations.index))
+        severity = Severity(data_sets=found.count, out_of=found.out_of)
+        more = {"counterexample": saved, "severity": severity}
+        return Stop(Status.FAIL, message, more, wrong=self._wrong_answer(found.index))
 
     def _wrong_answer(self, index: int) -> Wrong | None:
         """The subject to blame, if the condition is true of the right answer to that replicate."""
@@ -150,16 +179,17 @@ class _Holds(Claim):
         subjects = {name: cell.models[name].subject for name in needs}
         if all(subject.vectorised for subject in subjects.values()):
             return None
-        at = index - cell.generator.span(index).start
-        block = cell.generator.block(index).take(at, at + 1)
+        at = index - cell.span(index).start
+        block = cell.block(index).take(at, at + 1)
         designs = {name: cell.models[name].design(block).replicate(0) for name in needs}
+        batch = Batch.of(cell, block, designs, needs, index)
         for name, subject in subjects.items():
             case = self._case(subject, designs[name], name)
             if case is None or not case.put_to(subject).mismatches:
                 continue
             exact = {**subjects, name: make_subject(EXACT, subject.kind)}
-            batch = Batch(block, designs, exact, cell.constants, needs, random=False)
-            if isinstance(found := self.condition.observe(batch), Violations) and not found.count:
+            found = self.condition.observe(replace(batch, subjects=exact))
+            if isinstance(found, Violations) and not found.count:
                 return Wrong(subject, replace(case))
         return None
 

@@ -1,12 +1,11 @@
 """A run of one cell's replicates, as the checks see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from fitgate.core.call import Returns
 from fitgate.core.design import Cov, Design
 from fitgate.kinds.guess import require_shape
 from fitgate.oracle import causes
@@ -15,10 +14,13 @@ from fitgate.oracle.counterexample import counterexample, isolating, preview, sa
 from fitgate.oracle.pictures import scatter
 from fitgate.oracle.tolerance import ROUNDING
 from fitgate.simulation.checks.tally import Stop, Wrong
-from fitgate.simulation.scenario import asking
-from fitgate.simulation.scenario.vocabulary import FIT, sample_value
+from fitgate.simulation.scenario import asking, counting
+from fitgate.simulation.scenario.cell import Cell
+from fitgate.simulation.scenario.vocabulary import FAILED, FIT, sample_value, spelling
+from fitgate.subjects.estimators.data_sets import DataSets
+from fitgate.subjects.estimators.results import listed
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, ability_for, knows_cov
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Flags, Floats
 from fitgate_base.data.block import Block
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
 from fitgate_base.expressions.syntax import Name, Node
@@ -42,7 +44,29 @@ class Batch:
     random: bool = True
     truth: Mapping[str, Expression] = field(default_factory=dict)
     """As the scenario states it. Only a counterexample needs it."""
-    _answers: dict[str, Answers] = field(default_factory=dict)
+    counted: Mapping[str, Sequence[Node]] = field(default_factory=dict)
+    """For each model that counts its failures: what must be finite for it not to have failed."""
+    _answers: dict[str, Answers] = field(default_factory=dict, init=False)
+    _failures: dict[str, Mapping[int, str]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(
+        cls, cell: Cell, block: Block, designs: Mapping[str, Design], needs: Needs, start: int
+    ) -> "Batch":
+        """Whether a model has failed must not depend on which checks are still undecided."""
+        counted = {m: cell.read_of(m) for m in needs if cell.models[m].counts_failures}
+        whole = {m: cell.quantities_read(m) or [cell.models[m].subject.kind.main] for m in counted}
+        return cls(
+            block,
+            {model: cell.numbered(model, designs[model], start) for model in needs},
+            {model: cell.models[model].subject for model in needs},
+            cell.constants,
+            {**needs, **{model: frozenset(names) for model, names in whole.items()}},
+            start,
+            cell.generator.random,
+            cell.truth,
+            counted,
+        )
 
     @property
     def size(self) -> int:
@@ -50,25 +74,76 @@ class Batch:
 
     def answers(self, model: str) -> Answers:
         if model not in self._answers:
-            subject, design = self.subjects[model], self.designs[model]
-            # The built-in solver notices such data itself, so it need not be looked for first.
-            guarded = not (subject.vectorised and subject.kind.call.returns is not Returns.VALUE)
-            broken = broken_data(design) if guarded else None
-            answers = broken or asking.answer_fully(subject, design, sorted(self.needs[model]))
-            self._answers[model] = (answers.failure and broken_data(design)) or answers
+            subject, design, wanted = self.subjects[model], self.designs[model], self.needs[model]
+            if model in self.counted:
+                found = counting.answer_each(subject, design, sorted(wanted - {FAILED}))
+            else:
+                found = asking.answer_checked(subject, design, sorted(wanted))
+            self._answers[model] = found
         return self._answers[model]
 
+    def failures(self, model: str) -> Mapping[int, str]:
+        """For a model that counts them: the replicates on which it failed, and why."""
+        if model not in self._failures:
+            found: dict[int, str] = {}
+            for what, undefined in self._undefined(model):
+                reason = f"had no finite value for {what}"
+                found |= dict.fromkeys(np.flatnonzero(undefined).tolist(), reason)
+            self._failures[model] = found | dict(self.answers(model).failed or {})
+        return self._failures[model]
+
+    def without_failures(self, models: Iterable[str]) -> Flags:
+        """The replicates on which none of `models` failed."""
+        kept = np.ones(self.size, bool)
+        for model in self.counted.keys() & models:
+            kept[list(self.failures(model))] = False
+        return kept
+
     def value(self, name: Name) -> Floats:
-        """One number for each replicate."""
-        if name.path[0] != FIT:
-            return np.broadcast_to(sample_value(name, self.block), self.size)
-        _, model, quantity, *term = name.path
-        values = self.answers(model).values[quantity]
-        return values[:, self.designs[model].terms.index(term[0])] if term else values
+        """One number for each replicate. It is NaN where a model's failure was counted."""
+        if name.path[0] != FIT or name.path[1] not in self.counted:
+            return self._as_returned(name)
+        kept = self.without_failures([name.path[1]])
+        return (
+            (~kept).astype(float)
+            if name.path[2] == FAILED
+            else np.where(kept, self._as_returned(name), np.nan)
+        )
+
+    def names_returned(self, model: str) -> tuple[str, ...]:
+        answers = self.answers(model)
+        return tuple(name for name in answers.values if name not in answers.derived)
 
     def gives(self, name: Name) -> bool:
         """Whether there is such a value: a subject need not return every quantity."""
-        return name.path[0] != FIT or name.path[2] in self.answers(name.path[1]).values
+        return name.path[0] != FIT or not self._not_given(name.path[1], [name.path[2]])
+
+    def _not_given(self, model: str, wanted: Iterable[str]) -> list[str]:
+        answers = self.answers(model)
+        if model not in self.counted:
+            return sorted(name for name in wanted if name not in answers.values)
+        # A subject that failed every time has not shown what it gives.
+        lacking = {*wanted} - {*answers.values, FAILED}
+        return [] if len(answers.failed or ()) == self.size else sorted(lacking)
+
+    def _as_returned(self, name: Name) -> Floats:
+        if name.path[0] != FIT:
+            return np.broadcast_to(sample_value(name, self.block), self.size)
+        _, model, quantity, *term = name.path
+        if (values := self.answers(model).values.get(quantity)) is None:
+            return np.full(self.size, np.nan)
+        return values[:, self.designs[model].terms.index(term[0])] if term else values
+
+    def _undefined(self, model: str) -> Iterator[tuple[str, Flags]]:
+        if not self.counted[model]:
+            for quantity, values in self.answers(model).values.items():
+                yield quantity, np.asarray(~np.isfinite(values).reshape(len(values), -1).all(1))
+        for node in self.counted[model]:
+            if all(map(self.gives, names := names_in(node))):
+                # `covers` has a value for an interval with an infinite end.
+                for name in names:
+                    values = self._as_returned(name)
+                    yield spelling(name), ~np.isfinite(values) if name == node else np.isnan(values)
 
     def column(self, node: Node) -> Floats:
         """The value of `node` in each replicate, with NaN wherever there is none."""
@@ -76,7 +151,8 @@ class Batch:
         models = list(needs_of(names))
         if any(asking.cannot_fit(self.subjects[model], self.designs[model]) for model in models):
             return values
-        if all(map(self.gives, names)):
+        stopped = any(self.answers(m).failure for m in models if m in self.counted)
+        if all(map(self.gives, names)) and not stopped:
             values[:] = evaluate(node, self.value)
         for failure in filter(None, (self.answers(model).failure for model in models)):
             values[failure.replicate :] = np.nan
@@ -88,6 +164,8 @@ class Batch:
         if name.path[0] == FIT:
             _, model, quantity, *term = name.path
             design = self.designs[model]
+            if quantity == FAILED or isinstance(design, DataSets):
+                return np.asarray(ROUNDING * np.abs(self.value(name)))
             scale = asking.scale_of(self.subjects[model], design, quantity)
             if term:
                 scale = scale[:, min(design.terms.index(term[0]), scale.shape[1] - 1)]
@@ -107,11 +185,11 @@ class Batch:
             if failure := answers.failure:
                 saved = self.save(failure.replicate, needs, expression, "finite")
                 return self.failed(subject, failure, saved, design)
-            if missing := sorted(wanted - answers.values.keys()):
-                return Stop(
-                    unjudged_status(subject, design, missing),
-                    not_returned(subject, missing, design.cov),
-                )
+            if missing := self._not_given(model, wanted):
+                reason = not_returned(subject, missing, design.cov)
+                if isinstance(design, DataSets):
+                    reason += f"; it returns {listed(answers.values)}"
+                return Stop(unjudged_status(subject, design, missing), reason)
         return None
 
     def derived(self, needs: Needs) -> frozenset[str]:
@@ -130,7 +208,8 @@ class Batch:
         index = failure.replicate
         if failure.mode is FailureMode.BAD_DATA:
             return self.stop(index, failure.message, counterexample=saved)
-        if self.start + index == 0:
+        has_formula = not isinstance(design, DataSets)
+        if self.start + index == 0 and has_formula:
             require_shape(subject, Answers(failure=failure))
         stop = self.stop(
             index,
@@ -139,7 +218,7 @@ class Batch:
             severity=Severity(errors=(failure.error,)),
             details=failure.details or None,
             counterexample=isolating(saved, failure),
-            evidence=scatter(design.replicate(index), {}),
+            evidence=scatter(design.replicate(index), {}) if has_formula else (),
         )
         if failure.mode is FailureMode.HUNG:
             return replace(stop, hung=subject)
@@ -149,7 +228,7 @@ class Batch:
     def stop(self, index: int, message: str, **found: Any) -> Stop:
         """A failure at the replicate `index` of this batch, which is the first of its kind."""
         seen = self.start + index + 1
-        if self.random:
+        if self.random or seen > 1:
             message += f" (1 of {counted(seen, 'replicate')} so far)"
         return Stop(Status.FAIL, message, {"replicates": seen, **found})
 
@@ -157,6 +236,9 @@ class Batch:
         """The replicate `index`, with what `expression` needs to be evaluated again."""
         block = self.block.take(index, index + 1)
         designs = {model: self.designs[model].replicate(index) for model in needs}
+        for model, design in designs.items():
+            if isinstance(design, DataSets) and design.names is None and index:
+                designs[model] = replace(design, names=self.names_returned(model) or None)
         names = (name for each in (expression, *self.truth.values()) for name in each.names)
         reads_columns = any(name.path[0].startswith("data_") for name in names)
         numeric = {name: c[0] for name, c in block.columns.items() if c.dtype == float}
@@ -167,26 +249,13 @@ class Batch:
             constants={k: v for k, v in self.constants.items() if isinstance(v, str | int | float)},
             truth=block.truth and vars(block.truth),
             stated_truth={term: stated.text for term, stated in self.truth.items()},
+            counting=[model for model in needs if model in self.counted],
             columns=numeric if reads_columns or not designs else {},
             models={
                 model: {"subject": self.subjects[model].record(), "data": save_design(design)}
                 for model, design in designs.items()
             },
         )
-
-
-def broken_data(design: Design) -> Answers | None:
-    """A failure for the first replicate whose data is not finite, so that no subject is blamed."""
-    arrays = [array for array in design.arrays.values() if array.dtype == float]
-    with np.errstate(all="ignore"):
-        if all(np.isfinite(array.sum()) for array in arrays):
-            return None
-    bad = [np.flatnonzero(~np.isfinite(a).all(axis=tuple(range(1, a.ndim)))) for a in arrays]
-    first = min((int(found[0]) for found in bad if len(found)), default=None)
-    if first is None:
-        return None
-    message = "the data has a value that is not finite, a negative weight or an unseen level"
-    return Answers(failure=Failure(FailureMode.BAD_DATA, first, message))
 
 
 def unjudged_status(subject: Subject, design: Design, names: Collection[str]) -> Status:

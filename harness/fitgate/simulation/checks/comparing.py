@@ -15,7 +15,7 @@ from fitgate.oracle.pictures import scatter_of
 from fitgate.oracle.referee import Referee
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.checks.agreement import Agreement
-from fitgate.simulation.checks.batch import Batch, Needs, broken_data, not_returned
+from fitgate.simulation.checks.batch import Batch, Needs, not_returned
 from fitgate.simulation.checks.side_by_side import SideBySide
 from fitgate.simulation.checks.tally import Stop, Wrong
 from fitgate.simulation.scenario import asking
@@ -43,7 +43,7 @@ class Comparer:
         for subject in self._parties:
             if reason := asking.cannot_fit(subject, design):
                 return Agreement(obstacle=reason)
-        if (broken := broken_data(design)) is None:
+        if (broken := asking.broken_data(design)) is None:
             design = asking.design_for(self.subject, design)
             design = asking.with_rows_to_predict(self.subject, design)
         elif broken.failure:

@@ -76,7 +76,7 @@ class Expect(Check):
         if (self.above or self.below) and any(summary.is_rate for summary in measure.summaries):
             allowed = replace(allowed, strict=True)
         label = self.label(study, self.expect, point.values, allowed_range(allowed.range))
-        looks = study.looks if measure.random else (1,)
+        looks = study.looks_in(prepared.cell, measure.needs, study.looks)
         watch = Watch(prepared.cell, measure, measure.reads)
         yield _InRange(label, (watch,), looks, measure, allowed, study.scenario.error_rate)
 
@@ -110,7 +110,7 @@ class _InRange(Claim):
         (sample,) = tallies
         found = estimate(self.measure, sample, self.error_rate / len(self.looks))
         status = self.allowed.verdict(found)
-        if status is Status.INCONCLUSIVE and look < self.looks[-1]:
+        if status is Status.INCONCLUSIVE and look < self.looks[-1] and not sample.final:
             return None
         shown = spelled(found)
         if found.exact:
@@ -120,7 +120,7 @@ class _InRange(Claim):
         message = (
             f"{self.measure.expression} is {shown}; expected {allowed_range(self.allowed.range)}"
         )
-        message += _kept(self.measure, sample)
+        message += _kept(self.measure, sample) + sample.seen.remark
         if status is Status.INCONCLUSIVE:
             advice = what_would_settle(self.allowed, found, look)
             message += f"; after {look:,} replicates, {advice}"
@@ -132,11 +132,11 @@ class _InRange(Claim):
             allowed=self.allowed.range,
             mcse=standard_error(self.measure, sample),
             level=None if found.exact else 1 - self.error_rate,
-            replicates=sample.count,
+            replicates=sample.seen.distinct,
             derived=tuple(sorted(sample.derived)),
             evidence=_histogram(self.measure, sample),
         )
-        return [result]
+        return [result, *sample.seen.figures(self.label.cell, self.error_rate)]
 
 
 def _kept(measure: Measure, sample: Sample) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fitgate.simulation.checks.batch import Batch, Needs, needs_of
+from fitgate.simulation.checks.replicates import Replicates
 from fitgate.simulation.checks.summaries import Splitter, Summary, outcomes_of, uses_summary
 from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.intervals.sample import INPUTS_KEPT, Moments, Ordered, Sample, Trials
@@ -37,11 +38,11 @@ class Measure:
         root = vocabulary.settle(expression.root)
         if not uses_summary(root) and names_in(root):
             root = Call("mean", (root,))
-        splitter = Splitter(vocabulary)
+        splitter = Splitter(vocabulary, root)
         root, summaries = splitter.split(root), tuple(splitter.found)
         for node in filter(None, (root, *(part for s in summaries for part in (s.of, s.given)))):
             require_number(node, expression)
-        return cls(expression, root, summaries, vocabulary.varies, vocabulary.reads(expression))
+        return cls(expression, root, summaries, splitter.random, vocabulary.reads(expression))
 
     @cached_property
     def names(self) -> tuple[Name, ...]:
@@ -81,9 +82,8 @@ class Measure:
         trials = [
             _trials(s, batch, kept) for s, (_, kept) in zip(self.summaries, columns, strict=True)
         ]
-        return Sample(
-            batch.size, parts, trials, np.array(rounding), early, batch.derived(self.needs)
-        )
+        seen, derived = Replicates.of(batch, self.names), batch.derived(self.needs)
+        return Sample(seen, parts, trials, np.array(rounding), early, derived)
 
     def _not_finite(self, columns: list[tuple[Floats, Flags]], batch: Batch) -> Stop | None:
         faults = ((kept & ~np.isfinite(values), values) for values, kept in columns)
@@ -99,7 +99,7 @@ class Measure:
 def summary_column(summary: Summary, batch: Batch) -> tuple[Floats, Flags]:
     """A value for each replicate, and which of them the summary keeps."""
     values = np.broadcast_to(evaluate(summary.of, batch.value), batch.size)
-    kept = np.ones(batch.size, bool)
+    kept = batch.without_failures(summary.without)
     if summary.given:
         holds = evaluate(summary.given, batch.value)
         # A condition that is not a number must not count as a quiet "no".
@@ -122,7 +122,7 @@ def require_number(node: Node, expression: Expression) -> None:
 
 def require_subject_matter(expression: Expression, vocabulary: Vocabulary) -> None:
     known = {*RESERVED, *vocabulary.models, "n"}
-    if not any(name.path[0] in known for name in expression.names):
+    if not (vocabulary.reads(expression) or any(n.path[0] in known for n in expression.names)):
         raise InputError(f"{expression} says nothing of the data or the fit, so it judges nothing")
 
 

@@ -1,7 +1,7 @@
 """`performance: TERM`: the usual table of a simulation study, with Monte Carlo errors.
 
 The measures and their errors are those of Morris, White and Crowther (2019), "Using simulation
-studies to evaluate statistical methods", Statistics in Medicine 38, table 6.
+studies to evaluate statistical methods", Statistics in Medicine 38.
 """
 
 import math
@@ -18,6 +18,7 @@ from fitgate.simulation.checks.tally import Stop
 from fitgate.simulation.intervals.sample import Sample
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.vocabulary import NO_MODEL, Vocabulary, written
+from fitgate.subjects.estimators.results import VALUE
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression
 
@@ -39,7 +40,7 @@ def performance_claims(term: str, study: Study, prepared: PreparedCell) -> Itera
         reads = {k: node for each in observer.measures.values() for k, node in each.reads.items()}
         title = f"show performance of {term}" + (f" ({model})" if model else "")
         label = Label(study.name, "show", title, cell.values)
-        looks = Display.looks_for(study, observer.measures["bias"])
+        looks = Display.looks_for(study, cell, observer.measures["bias"])
         watches = (Watch(cell, observer, reads),)
         yield _Performance(label, watches, looks, study.scenario.error_rate, model, term, observer)
 
@@ -54,13 +55,15 @@ def _models_with(term: str, vocabulary: Vocabulary) -> list[str]:
             reasons.append(error.message)
     if not found:
         raise InputError(f"performance: {reasons[0] if reasons else NO_MODEL}")
-    if not vocabulary.varies:
+    if not (vocabulary.varies or vocabulary.may_draw):
         raise InputError("performance runs across replicates, and this data has no random draw")
     return found
 
 
 def _measures(model: str, term: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Measure]]:
     names = {name: written(model, name, term) for name in ("coef", "se", "p", "covers")}
+    if term == VALUE and model in vocabulary.estimators:
+        names["coef"] = written(model, VALUE)
     for label, formula in _FORMULAS.items():
         text = formula.format(truth=written("", "true_coef", term), **names)
         try:
@@ -106,12 +109,16 @@ class _Performance(Display):
     term: str
     observer: _Measures
 
-    def decide(self, tallies: Sequence[Samples], look: int) -> Outcome:
+    def decide(self, tallies: Sequence[Samples], look: int) -> Outcome | None:
+        bias = tallies[0].by_label["bias"]
+        if look < self.looks[-1] and not bias.final:
+            return None
         figures = []
         for label, sample in tallies[0].by_label.items():
             figure = self.figure(self.observer.measures[label], sample)
             if label == "empirical_se" and (used := sample.parts[0].size) > 1:
                 figure = replace(figure, mcse=figure.value / math.sqrt(2 * (used - 1)))
             name = f"{self.model}.{label}" if self.model else label
-            figures.append(replace(figure, expression=name, performance=self.term))
-        return figures
+            figures.append(replace(figure, expression=name))
+        figures += bias.seen.figures(self.label.cell, self.error_rate)
+        return [replace(figure, performance=self.term) for figure in figures]

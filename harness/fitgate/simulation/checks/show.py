@@ -10,6 +10,8 @@ from fitgate.simulation.checks.measure import Measure
 from fitgate.simulation.intervals.estimate import estimate
 from fitgate.simulation.intervals.sample import Sample
 from fitgate.simulation.intervals.standard_error import standard_error
+from fitgate.simulation.scenario.cell import Cell
+from fitgate.simulation.scenario.looks import FIRST_LOOK
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate_base.expressions.expression import Expression
 from fitgate_reports.results.records import Figure
@@ -24,9 +26,12 @@ class Display(Claim):
     error_rate: float
 
     @staticmethod
-    def looks_for(study: Study, measure: Measure) -> tuple[int, ...]:
-        usual = min(REPLICATES, study.scenario.max_replicates)
-        return (study.count(usual) if measure.random else 1,)
+    def looks_for(study: Study, cell: Cell, measure: Measure) -> tuple[int, ...]:
+        count = study.count(min(REPLICATES, study.scenario.max_replicates))
+        stops_early = (
+            not (cell.generator.random or study.scenario.replicates) and count > FIRST_LOOK
+        )
+        return study.looks_in(cell, measure.needs, (FIRST_LOOK, count) if stops_early else (count,))
 
     def figure(self, measure: Measure, sample: Sample) -> Figure:
         return figure_of(self.label.cell, measure, sample, self.error_rate)
@@ -41,11 +46,15 @@ class Shown(Display):
         measure = Measure.of(expression, prepared.vocabulary)
         label = Label(study.name, "show", f"show {expression}", prepared.cell.values)
         watch = Watch(prepared.cell, measure, measure.reads)
-        looks = cls.looks_for(study, measure)
+        looks = cls.looks_for(study, prepared.cell, measure)
         return cls(label, (watch,), looks, study.scenario.error_rate, measure)
 
-    def decide(self, tallies: Sequence[Sample], look: int) -> Outcome:
-        return [self.figure(self.measure, tallies[0])]
+    def decide(self, tallies: Sequence[Sample], look: int) -> Outcome | None:
+        (sample,) = tallies
+        if look < self.looks[-1] and not sample.final:
+            return None
+        failed = sample.seen.figures(self.label.cell, self.error_rate)
+        return [self.figure(self.measure, sample), *failed]
 
 
 def figure_of(cell: Mapping[str, Any], measure: Measure, sample: Sample, alpha: float) -> Figure:
@@ -56,7 +65,7 @@ def figure_of(cell: Mapping[str, Any], measure: Measure, sample: Sample, alpha: 
         measure.expression.text,
         found.value,
         None if found.exact else interval,
-        sample.count,
+        sample.seen.distinct,
         mcse=standard_error(measure, sample),
         level=None if found.exact else 1 - alpha,
         derived=bool(sample.derived),

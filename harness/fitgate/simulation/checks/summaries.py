@@ -1,13 +1,14 @@
 """The summaries across replicates that an expression holds: means, SDs and quantiles."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from fitgate.core.quantities import QUANTITIES, Unit
-from fitgate.simulation.scenario.vocabulary import FIT, Vocabulary, is_count, spelling
+from fitgate.simulation.scenario.vocabulary import FAILED, FIT, Vocabulary, is_count, spelling
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import evaluate, names_in
 from fitgate_base.expressions.functions import CONDITIONS, STEPS
@@ -41,6 +42,8 @@ class Summary:
     """How many equal values it takes to believe that it never varies."""
     given: Node | None = None
     """Only the replicates where this holds are summarised."""
+    without: tuple[str, ...] = ()
+    """The replicates on which any of these models failed are left out."""
 
     @property
     def needs_trials(self) -> bool:
@@ -58,7 +61,7 @@ class Summary:
 
 def unit_of(name: Name) -> Unit | None:
     """None for a statistic of the data, or a name of an estimator's own."""
-    quantity = QUANTITIES.get(name.path[2]) if name.path[0] == FIT else None
+    quantity = QUANTITIES.get(name.path[2].partition(".")[0]) if name.path[0] == FIT else None
     return quantity.unit if quantity else None
 
 
@@ -69,13 +72,15 @@ def uses_summary(root: Node) -> bool:
 class Splitter:
     """Replaces each summary in an expression by its position in `found`."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, self.random = vocabulary, vocabulary.varies
+    def __init__(self, vocabulary: Vocabulary, root: Node) -> None:
+        self.vocabulary, self._names = vocabulary, names_in(root)
+        models = {name.path[1] for name in self._names if name.path[0] == FIT}
+        self.random = vocabulary.varies or bool(models & vocabulary.may_draw)
         self.found: list[Summary] = []
 
     def split(self, node: Node) -> Node:
         if isinstance(node, Name):
-            if not is_count(node) and self.random:
+            if not is_count(node) and self.vocabulary.varies:
                 raise InputError(
                     f"{spelling(node)} varies, so beside a summary it must be inside one too, "
                     f"as in mean({spelling(node)})"
@@ -112,7 +117,9 @@ class Splitter:
             statistic = "quantile" if self.random and names_in(of) else "mean"
         fixed = not self.random or all(map(self.vocabulary.is_constant, names_in(of)))
         outcomes = None if fixed else outcomes_of(of)
-        return Summary(statistic, of, level, outcomes, fixed, self._constant_after(of), given)
+        without = models_to_succeed(names_in(call), self._names, self.vocabulary)
+        constant_after = self._constant_after(of)
+        return Summary(statistic, of, level, outcomes, fixed, constant_after, given, without)
 
     def _constant_after(self, node: Node) -> float:
         """A smooth function that is flat here is flat everywhere. A step may be yet to come."""
@@ -121,6 +128,22 @@ class Splitter:
             return math.inf
         smooth = self.vocabulary.smooth and "abs" not in functions
         return FEWEST_REPLICATES if smooth else _WITHOUT_PROOF
+
+
+def models_to_succeed(
+    own: Iterable[Name], whole: Iterable[Name], vocabulary: Vocabulary
+) -> tuple[str, ...]:
+    """The models whose failures a part of an expression leaves out, from the names in each.
+
+    They are all whose values the whole expression reads, so that its parts are over the same
+    replicates. A part that reads a model's `failed` has dealt with those failures itself.
+    """
+    fits = [name.path for name in own if name.path[0] == FIT]
+    handled = {path[1] for path in fits if path[2] == FAILED}
+    if fits and all(path[2] == FAILED for path in fits):
+        return ()
+    read = {name.path[1] for name in whole if name.path[0] == FIT and name.path[2] != FAILED}
+    return tuple(sorted(read & vocabulary.counting - handled))
 
 
 def _level(written: Node) -> float:
@@ -133,7 +156,7 @@ def _level(written: Node) -> float:
 def _is_condition(node: Node) -> bool:
     if isinstance(node, Name):
         # An estimator may return true or false under a name of its own.
-        return node.path[0] == FIT and node.path[2] not in QUANTITIES
+        return node.path[0] == FIT and unit_of(node) is None
     return set(outcomes_of(node) or [math.nan]) <= {0.0, 1.0}
 
 

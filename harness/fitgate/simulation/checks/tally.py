@@ -6,7 +6,7 @@ from typing import Any, Protocol, Self
 
 from fitgate.oracle.case import Case
 from fitgate.subjects.subject import Subject
-from fitgate_reports.results.records import Status
+from fitgate_reports.results.records import Figure, Status
 
 
 class Tally(Protocol):
@@ -33,3 +33,5 @@ class Stop:
     hung: Subject | None = None
     """The subject that gave no answer in time. It is not asked again in this run."""
     wrong: Wrong | None = None
+    figures: tuple[Figure, ...] = ()
+    """To be shown beside the result."""

@@ -58,7 +58,7 @@ class Trend(Check):
         others = {key: value for key, value in point.values.items() if key != self.over}
         label = self.label(study, self.trend, others, f"over {self.over} is {self.direction}")
         stage = _Stage(point.values[self.over], measure, self._allowed(prepared))
-        looks = study.looks if measure.random else (1,)
+        looks = study.looks_in(prepared.cell, measure.needs, study.looks)
         watch = Watch(prepared.cell, measure, measure.reads)
         yield _Moves(label, (watch,), looks, (stage,), self, study.scenario.error_rate)
 
@@ -116,26 +116,32 @@ class _Moves(Claim):
         steps = [estimate(*difference, alpha) for difference in differences]
         verdicts = [s.allowed.verdict(step) for s, step in zip(self.stages[1:], steps, strict=True)]
         status = next(s for s in (Status.FAIL, Status.INCONCLUSIVE, Status.PASS) if s in verdicts)
-        if status is Status.INCONCLUSIVE and look < self.looks[-1]:
+        final = look == self.looks[-1] or all(sample.final for sample in tallies)
+        if status is Status.INCONCLUSIVE and not final:
             return None
         figures = [estimate(stage.measure, sample, alpha) for stage, sample in samples]
         at = verdicts.index(status)
         if status is Status.PASS:
             at = min(range(len(steps)), key=lambda i: self._margin(i, steps[i]))
+        worst = max((sample.seen for sample in tallies), key=lambda seen: sum(seen.failed.values()))
         result = self.label.result(
             status,
-            self._message(status, at, figures, steps[at], look),
+            self._message(status, at, figures, steps[at], look) + worst.remark,
             value=steps[at].value,
             interval=(steps[at].low, steps[at].high),
             allowed=self.stages[at + 1].allowed.range,
             mcse=standard_error(*differences[at]),
             level=None if steps[at].exact else 1 - self.error_rate,
-            replicates=look,
+            replicates=max(sample.seen.distinct for sample in tallies),
             derived=tuple(sorted(tallies[0].derived)),
             evidence=(self._series(figures),),
             severity=None if status is Status.PASS else self._severity(steps),
         )
-        return [result]
+        cells = zip(self.watches, tallies, strict=True)
+        failed = (
+            f for w, sample in cells for f in sample.seen.figures(w.cell.values, self.error_rate)
+        )
+        return [result, *failed]
 
     def _severity(self, steps: list[Estimate]) -> severity.Severity:
         """Every step, since another seed may find another of them failing first."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from fitgate.oracle.tolerance import ROUNDING
 from fitgate.simulation.checks.measure import Measure, rounding_error
-from fitgate.simulation.intervals.parts import DOMINATED, Part, part_of
+from fitgate.simulation.intervals.parts import DOMINATED, Part, part_of, steady_part
 from fitgate.simulation.intervals.sample import GROUPS, Sample
 from fitgate_base.arrays import Floats
 from fitgate_base.expressions.syntax import Call, Name, walk
@@ -52,7 +52,10 @@ def estimate(measure: Measure, sample: Sample, alpha: float) -> Estimate:
     with np.errstate(all="ignore"):
         share = alpha / max(len(measure.summaries), 1)
         tallies = zip(measure.summaries, sample.parts, sample.trials, sample.rounding, strict=True)
-        parts = [part_of(*tally, share) for tally in tallies]
+        parts = [
+            steady_part(*tally[:2]) if steady and tally[1].size else part_of(*tally, share)
+            for tally, steady in zip(tallies, sample.steady, strict=True)
+        ]
         centre = np.array([part.value for part in parts])
         value, rounding = float(measure.at(centre)), _rounding(measure, centre, sample.rounding)
 

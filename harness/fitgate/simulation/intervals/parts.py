@@ -14,6 +14,7 @@ import numpy as np
 
 from fitgate.core.quantities import Unit
 from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary, unit_of
+from fitgate.simulation.intervals.binomial import binomial_interval
 from fitgate.simulation.intervals.sample import GROUPS, Moments, Trials
 from fitgate.simulation.intervals.unseen import Unseen, looks_heavy, unseen
 from fitgate_base.arrays import Floats
@@ -71,8 +72,19 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
     limitless = np.isinf(beyond.below + beyond.above)
     if (limitless or part.doubt == DOMINATED) and _is_mean_probability(summary, tally):
         # Bentkus: a mean of values from 0 to 1 has at most e times a binomial's tails.
-        return Part(value, interval=lambda by: _binomial(value * n * by, n * by, alpha / np.e))
+        return Part(
+            value, interval=lambda by: binomial_interval(value * n * by, n * by, alpha / np.e)
+        )
     return replace(part, doubt=too_few or NO_MEAN) if limitless else replace(part, unseen=beyond)
+
+
+def steady_part(summary: Summary, tally: Any) -> Part:
+    """For values that are the same in every replicate, and known to be."""
+    if summary.statistic == "quantile":
+        value = float(tally.sorted()[0])
+    else:
+        value = tally.low if summary.statistic == "mean" else 0.0
+    return Part(value, np.full(GROUPS, value))
 
 
 def _is_mean_probability(summary: Summary, tally: Moments) -> bool:
@@ -91,7 +103,7 @@ def _towards_ends(
     summary: Summary, value: float, n: int, alpha: float, growth: float
 ) -> tuple[float, float]:
     """For a value that has not varied: what the other outcomes could add."""
-    chance = _binomial(0, n * growth, alpha)[1]
+    chance = binomial_interval(0, n * growth, alpha)[1]
     low, high = (value + chance * (end - value) for end in _ends(summary))
     return low, high
 
@@ -107,21 +119,12 @@ def _rate(summary: Summary, tally: Moments, alpha: float) -> Part:
         return float((width**2 * rate * (1 - rate)) ** (0.5 if summary.statistic == "sd" else 1))
 
     def interval(growth: float) -> tuple[float, float]:
-        low, high = _binomial(hits * growth, n * growth, alpha)
+        low, high = binomial_interval(hits * growth, n * growth, alpha)
         # A rate's spread is greatest at a half.
         values = [statistic(rate) for rate in (low, high, min(max(0.5, low), high))]
         return min(values), max(values)
 
     return Part(statistic(hits / n), interval=interval)
-
-
-def _binomial(hits: float, n: float, alpha: float) -> tuple[float, float]:
-    """Clopper and Pearson's interval."""
-    from scipy import special
-
-    low = special.betaincinv(hits, n - hits + 1, alpha / 2) if hits else 0.0
-    high = special.betainccinv(hits + 1, n - hits, alpha / 2) if hits < n else 1.0
-    return float(low), float(high)
 
 
 def _quantile_interval(

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from fitgate.simulation.checks.replicates import Replicates
 from fitgate_base.arrays import Flags, Floats, Ints
 
 GROUPS = 200
@@ -112,7 +113,7 @@ class Trials:
 class Sample:
     """The tally of a measure."""
 
-    count: int
+    seen: Replicates
     parts: list[Any]
     """`Moments` or `Ordered`, one for each summary."""
     trials: list[Trials]
@@ -121,16 +122,33 @@ class Sample:
     early: Floats
     """The first values of the first summary, for a histogram."""
     derived: frozenset[str]
+    earlier: "Sample | None" = None
+    """In the tally of `Measure.minus`: the one whose parts come second."""
+
+    @property
+    def count(self) -> int:
+        return self.seen.count
+
+    @property
+    def steady(self) -> list[bool]:
+        """For each part: whether it is of fixed data to which every call gave the same answer."""
+        theirs = self.earlier.steady if self.earlier else []
+        return [self.seen.steady] * (len(self.parts) - len(theirs)) + theirs
+
+    @property
+    def final(self) -> bool:
+        """More replicates would tell nothing more."""
+        return self.seen.steady or (self.seen.all_failed and any(not p.size for p in self.parts))
 
     def merge(self, later: Self) -> "Sample":
         parts = [mine.merge(theirs) for mine, theirs in zip(self.parts, later.parts, strict=True)]
         trials = [a.merge(b) for a, b in zip(self.trials, later.trials, strict=True)]
         early = np.concatenate([self.early, later.early]) if len(later.early) else self.early
-        return Sample(self.count + later.count, parts, trials, self.rounding, early, self.derived)
+        seen, derived = self.seen.merge(later.seen), self.derived | later.derived
+        return Sample(seen, parts, trials, self.rounding, early, derived)
 
     def beside(self, other: "Sample") -> "Sample":
         """The tally of `Measure.minus`."""
         rounding = np.concatenate([self.rounding, other.rounding])
-        count = max(self.count, other.count)
         parts, trials = self.parts + other.parts, self.trials + other.trials
-        return Sample(count, parts, trials, rounding, self.early, self.derived)
+        return Sample(self.seen, parts, trials, rounding, self.early, self.derived, other)

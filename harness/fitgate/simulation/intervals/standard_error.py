@@ -17,7 +17,7 @@ _STEP = 1e-3
 def standard_error(measure: Measure, sample: Sample) -> float | None:
     """By the delta method for one summary, and by a jackknife for several. None if unknown."""
     pairs = list(zip(measure.summaries, sample.parts, strict=True))
-    if not pairs or any(part.size < 2 for _, part in pairs):
+    if all(sample.steady) or any(part.size < 2 for _, part in pairs):
         return None
     values, left_out, errors = map(np.array, zip(*(_spread(*pair) for pair in pairs), strict=True))
     if len(pairs) > 1:

@@ -121,14 +121,14 @@ class Checkpoint(Recorder):
         """Unless Ctrl-C came in the middle of a merge, which leaves the last ones to stand."""
         if not self._consistent:
             return
-        began = time.monotonic()
+        began, seen = time.monotonic(), self._state.seen
         claims = {claim for cell in self._changed for claim in self._watching[cell]}
         for claim in claims - self._finished:
             if claim.outcome is not None:
                 self.decided(claim)
         claims -= self._finished
         self._write(
-            [("seen", self._cells[cell], self._state.seen[cell]) for cell in self._changed]
+            [("seen", self._cells[cell], (seen[cell], cell.returned)) for cell in self._changed]
             + [("tallies", self._claims[c], (c.looks_taken, c.tallies)) for c in claims]
         )
         self._changed.clear()
@@ -155,7 +155,8 @@ class Checkpoint(Recorder):
 
     def _restore(self) -> None:
         claims, cells = self._state.claims, list(self._cells)
-        for number, seen in self._read("seen"):
+        for number, (seen, returned) in self._read("seen"):
+            cells[number].returned.update(returned)
             self._state.seen[cells[number]] = int(seen)
         for number, (looks_taken, tallies) in self._read("tallies"):
             claims[number].looks_taken, claims[number].tallies = int(looks_taken), list(tallies)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fitgate.simulation.checks.check import Outcome
 from fitgate.simulation.checks.explaining import Explainer
 from fitgate.simulation.checks.tally import Stop
-from fitgate.simulation.runner.pool import Helpers
+from fitgate.simulation.runner.pool import Helpers, run_here
 from fitgate.simulation.runner.progress import Progress, silent
 from fitgate.simulation.runner.state import ClaimState, Recorder, RunState
 from fitgate.simulation.runner.task import Chunk, Done, Task, chunks
@@ -77,7 +77,8 @@ class Engine:
         for cell, watching in slots.items():
             goal = _reach(cell, goals[watching[0][0].claim.label.scenario])
             for task, live in self._tasks(cell, watching, goal):
-                pending.append(_Pending(task, live, self.helpers.start(task)))
+                future = run_here(task) if task.learns_names else self.helpers.start(task)
+                pending.append(_Pending(task, live, future))
                 most = 0 if pending[-1].hung else _MOST_PENDING
                 while pending and (pending[0].future.done() or len(pending) > most):
                     self._collect(pending.popleft())
@@ -157,10 +158,9 @@ class Engine:
 
     def _result(self, state: ClaimState, stop: Stop) -> Outcome:
         result = state.claim.label.result(stop.status, stop.message, **stop.found)
-        needs_cause = stop.wrong and state.outcome is None
-        return [
-            self._explainer.explain(result, stop.wrong) if stop.wrong and needs_cause else result
-        ]
+        if stop.wrong and state.outcome is None:
+            result = self._explainer.explain(result, stop.wrong)
+        return [result, *stop.figures]
 
     def _give_up_on(self, subject: Subject, first: ClaimState, message: str) -> None:
         """Fail every other claim on the code that hung, so that one timeout is enough."""
@@ -196,8 +196,8 @@ def _goals(waiting: list[ClaimState]) -> dict[str, int]:
 
 
 def _reach(cell: Cell, look: int) -> int:
-    """Data with no random draw is seen once."""
-    return look if cell.generator.random else 1
+    """A cell with no random draw is seen once."""
+    return look if cell.varies else 1
 
 
 def _same_code(one: Subject, other: Subject) -> bool:

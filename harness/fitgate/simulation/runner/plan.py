@@ -168,7 +168,10 @@ def _claims(study: Study, notes: list[str]) -> list[Claim]:
                 by_check[index] = [Skipped.by_override(label, key)]
     _tell_apart(study, by_check)
     _require_accepted_ids(study, [claim.label.id for claims in by_check for claim in claims])
-    return [*(claim for claims in by_check for claim in claims), *shown]
+    every = [*(claim for claims in by_check for claim in claims), *shown]
+    for watch in (watch for claim in every for watch in claim.watches):
+        watch.cell.reads.update(watch.reads)
+    return every
 
 
 def _displays(study: Study, prepared: PreparedCell) -> Iterator[Claim]:

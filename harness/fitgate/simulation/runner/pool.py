@@ -55,8 +55,7 @@ class Pool:
                 self._running.append(self._executor.submit(task.run))
                 return self._running[-1]
         began = time.perf_counter()
-        finished: Future[Done] = Future()
-        finished.set_result(task.run())
+        finished = run_here(task)
         self._busy_seconds += time.perf_counter() - began
         return finished
 
@@ -89,6 +88,12 @@ def start_helpers(jobs: int | None, resources: ExitStack, most: int = 10**6) -> 
     )
     resources.callback(executor.shutdown, kill_workers=True)
     return executor, count
+
+
+def run_here(task: Task) -> "Future[Done]":
+    finished: Future[Done] = Future()
+    finished.set_result(task.run())
+    return finished
 
 
 def _prepare(parent: int, scratch: str) -> None:

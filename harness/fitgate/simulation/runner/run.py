@@ -22,9 +22,11 @@ from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.runner.state import Recorder, RunState
 from fitgate.simulation.scenario.options import Options
 from fitgate.simulation.scenario.summary import summarise
+from fitgate.simulation.scenario.vocabulary import FAILED
 from fitgate_base.errors import InputError
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Figure, Status, Table
+from fitgate_reports.text import cell_label
 
 
 def select(plan: Plan, selection: Selection, options: Options) -> list[Claim]:
@@ -139,7 +141,7 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
     seeds = {study.name: study.seed for study in plan.studies}
     return Report(
         tuple(checks),
-        tuple(Table(name, tuple(found)) for name, found in figures.items()),
+        tuple(Table(name, _without_repeats(found)) for name, found in figures.items()),
         seed=plan.studies[0].seed,
         title=names[0] if len(names) == 1 else f"{len(names)} scenarios",
         suites=names,
@@ -153,6 +155,17 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
         beside_the_point=statuses == {Status.SKIP},
         seconds=time.perf_counter() - began,
     )
+
+
+def _without_repeats(figures: list[Figure]) -> tuple[Figure, ...]:
+    """Every claim on a model gives its rate of failure. Keep the one from the most replicates."""
+
+    def key(figure: Figure) -> object:
+        return cell_label(figure.cell), figure.expression
+
+    rates = [figure for figure in figures if figure.expression.rpartition(".")[2] == FAILED]
+    best = {key(f): f for f in sorted(rates, key=lambda f: (bool(f.performance), f.replicates))}
+    return tuple(f for f in figures if f.performance or best.get(key(f), f) is f)
 
 
 def _differing(seeds: dict[str, int]) -> dict[str, str]:

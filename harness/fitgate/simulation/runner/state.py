@@ -7,8 +7,10 @@ from typing import Any
 
 from fitgate.simulation.checks.check import Claim, Outcome
 from fitgate.simulation.scenario.cell import Cell
+from fitgate.simulation.scenario.vocabulary import FAILED, FIT, spelling
 from fitgate_base.arrays import Floats
-from fitgate_base.expressions.syntax import Node
+from fitgate_base.expressions.expression import names_in
+from fitgate_base.expressions.syntax import Name, Node
 
 
 @dataclass(eq=False)
@@ -43,8 +45,16 @@ class RunState:
         """For each cell, the names that its claims read of each replicate."""
         found: dict[Cell, dict[str, Node]] = defaultdict(dict)
         for watch in (watch for state in self.claims for watch in state.claim.watches):
-            found[watch.cell] |= watch.reads
+            for name, node in watch.reads.items():
+                found[watch.cell][name] = node
+                parts = [*names_in(node), *_failed_of(watch.cell, node)]
+                found[watch.cell] |= {spelling(part): part for part in parts}
         return found
+
+
+def _failed_of(cell: Cell, node: Node) -> list[Name]:
+    models = (name.path[1] for name in names_in(node) if name.path[0] == FIT)
+    return [Name((FIT, model, FAILED)) for model in models if cell.models[model].counts_failures]
 
 
 class Recorder:

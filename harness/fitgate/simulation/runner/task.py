@@ -76,9 +76,21 @@ class Task:
             found[index] = tally = observer.observe(batch)
             if isinstance(tally, Stop) and tally.hung:
                 return Chunk(replicates, {index: tally}, {})
+        self._learn_names(batch)
         if replicates.start == 0:
             found = with_trials(self.cell, live, found)
         return Chunk(replicates, found, {name: batch.column(node) for name, node in saved.items()})
+
+    @property
+    def learns_names(self) -> bool:
+        """It tells the cell what names an estimator returns, so it must run in this process."""
+        models = {model for observer in self.observers for model in observer.needs}
+        return any(self.cell.models[m].layout is None for m in models - self.cell.returned.keys())
+
+    def _learn_names(self, batch: Batch) -> None:
+        for model in batch.designs.keys() - self.cell.returned.keys():
+            if self.cell.models[model].layout is None and (names := batch.names_returned(model)):
+                self.cell.returned[model] = names
 
     def _worth_saving(self, in_use: set[str]) -> dict[str, Node]:
         """A user's subject may be slow, so it is not called for the sake of the file alone."""
@@ -94,7 +106,7 @@ def chunks(cell: Cell, start: int, stop: int) -> Iterator[tuple[int, int]]:
     Sums are taken chunk by chunk, so they round the same however chunks are shared out, and
     whichever checks are selected.
     """
-    loops = not all(model.subject.vectorised for model in cell.models.values())
+    loops = not all(model.vectorised for model in cell.models.values())
     while start < stop:
         look = look_after(start)
         step = max(look // _PIECES, 10) if loops else look
@@ -122,22 +134,13 @@ class _Drawn:
             message = f"no data could be drawn after {start:,} replicates: {error}"
             return Stop(Status.FAIL, message, {"replicates": start})
         first = self._piece.start
-        return Batch(
-            self._take(start, stop),
-            {name: self._designs[name].take(start - first, stop - first) for name in needs},
-            {name: self._cell.models[name].subject for name in needs},
-            self._cell.constants,
-            needs,
-            start,
-            self._cell.generator.random,
-            self._cell.truth,
-        )
+        designs = {name: self._designs[name].take(start - first, stop - first) for name in needs}
+        return Batch.of(self._cell, self._take(start, stop), designs, needs, start)
 
     def _move_to(self, replicate: int, models: Iterable[str]) -> None:
         """Later chunks of a task need no model that an earlier one did not."""
-        generator = self._cell.generator
         if replicate not in self._span:
-            self._block, self._span = generator.block(replicate), generator.span(replicate)
+            self._block, self._span = self._cell.block(replicate), self._cell.span(replicate)
         if replicate not in self._piece:
             self._piece = self._cell.piece(replicate)
             block = self._take(self._piece.start, self._piece.stop)

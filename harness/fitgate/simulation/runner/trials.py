@@ -72,7 +72,7 @@ def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, Floats]:
 def _blocks(cell: Cell, needs: Needs) -> Iterator["_TrialBlock"]:
     rows, columns = cell.generator.shape
     # Not only the models in use: the trials must not depend on which checks are selected.
-    terms = max([columns, *(len(model.layout.terms) for model in cell.models.values())])
+    terms = max([columns, *(model.width for model in cell.models.values())])
     cheap = all(model.subject.vectorised for model in cell.models.values())
     source = TrialSource(
         cell.generator, min(_NUMBERS // (rows * terms), _MOST_WANTED) if cheap else 0
@@ -104,14 +104,8 @@ class _TrialBlock:
         if span not in self._batches:
             block = self.block.take(span.start, span.stop)
             first = _FIRST_NUMBER + self.start + span.start
-            self._batches[span] = Batch(
-                block,
-                {name: self.cell.models[name].design(block) for name in self.needs},
-                {name: self.cell.models[name].subject for name in self.needs},
-                self.cell.constants,
-                self.needs,
-                first,
-            )
+            designs = {name: self.cell.models[name].design(block) for name in self.needs}
+            self._batches[span] = Batch.of(self.cell, block, designs, self.needs, first)
         return self._batches[span]
 
     def answered(self, summary: Summary) -> Iterator[tuple[Batch, Floats]]:

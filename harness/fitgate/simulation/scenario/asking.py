@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from fitgate.core.call import Ability, Data, Returns
 from fitgate.core.design import Design
 from fitgate.core.quantities import Extent, Quantity
@@ -10,7 +12,7 @@ from fitgate.kinds.registry import kind_selected_by
 from fitgate.kinds.scores import on_own_rows
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.builtin import HOME_GROWN, Builtin
-from fitgate.subjects.subject import Answers, Subject
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.arrays import Floats
 
 _ROWS_PREDICTED = 10
@@ -32,6 +34,8 @@ def quantities_of(subject: Subject, design: Design) -> Mapping[str, Quantity]:
 def may_return(subject: Subject, design: Design, name: str) -> bool:
     """Whether a subject of this kind can return the quantity at all."""
     kind = subject.kind
+    if kind.call.returns is Returns.NAMED:
+        return True
     return name in (kind.by_name if kind.call.returns is Returns.FIT else kind.probed_on(design))
 
 
@@ -76,6 +80,28 @@ def answer_fully(subject: Subject, design: Design, wanted: Collection[str]) -> A
     if own and not rest.failure:
         answers = subject.answer_fully(design_for(subject, design), own)
     return answers.with_derived({name: rest.values[name] for name in others if name in rest.values})
+
+
+def answer_checked(subject: Subject, design: Design, wanted: Collection[str]) -> Answers:
+    """`answer_fully`, unless the data is broken."""
+    # The built-in solver notices such data itself, so it need not be looked for first.
+    guarded = not (subject.vectorised and subject.kind.call.returns is not Returns.VALUE)
+    answers = (guarded and broken_data(design)) or answer_fully(subject, design, wanted)
+    return (answers.failure and broken_data(design)) or answers
+
+
+def broken_data(design: Design) -> Answers | None:
+    """A failure for the first replicate whose data is not finite, so that no subject is blamed."""
+    arrays = [array for array in design.arrays.values() if array.dtype == float]
+    with np.errstate(all="ignore"):
+        if all(np.isfinite(array.sum()) for array in arrays):
+            return None
+    bad = [np.flatnonzero(~np.isfinite(a).all(axis=tuple(range(1, a.ndim)))) for a in arrays]
+    first = min((int(found[0]) for found in bad if len(found)), default=None)
+    if first is None:
+        return None
+    message = "the data has a value that is not finite, a negative weight or an unseen level"
+    return Answers(failure=Failure(FailureMode.BAD_DATA, first, message))
 
 
 def scale_of(subject: Subject, design: Design, name: str) -> Floats:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
+from fitgate.core.call import Data, Param
 from fitgate.core.design import Cov, Design
 from fitgate.formula import Formula, Layout
 from fitgate.kinds.registry import MODEL_KEYS
@@ -13,6 +14,7 @@ from fitgate.simulation.scenario.cell import CellModel
 from fitgate.simulation.scenario.document import Document
 from fitgate.simulation.scenario.settings import Model, Scenario
 from fitgate.simulation.scenario.subject_resolver import SubjectResolver
+from fitgate.subjects.estimators.calling import NEEDS_TEST
 from fitgate.subjects.subject import Subject
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest
@@ -37,8 +39,13 @@ class Models:
                 weights, groups = ([c] if c else [] for c in (model.weights, _groups(model)))
                 requests.append(formula.request(weights, groups, self._scenario.params))
         optional = tuple(optional)
-        rest = ColumnRequest((), optional, optional=optional, everything=not (requests or optional))
+        estimators = any(map(self._is_estimator, self._written))
+        everything = estimators or not (requests or optional)
+        rest = ColumnRequest((), optional, optional=optional, everything=everything)
         whole = ColumnRequest.union([*requests, rest])
+        if estimators:
+            # An estimator gets every row, whatever is missing in it.
+            return replace(whole, complete=())
         listed = [set(request.names) for request in requests if not request.everything]
         if self._scenario.missing == "shared" or len(requests) < 2 or not listed:
             return whole
@@ -51,13 +58,30 @@ class Models:
             used = (name for layout in layouts.values() for name in layout.training_names)
             layouts = dict(self._layouts(generator, block, params, tuple(dict.fromkeys(used))))
         bound = {}
-        for name, layout in layouts.items():
-            model = self._written[name]
-            with self._blame(name):
-                cov = model.cov or (Cov.CLUSTER if layout.groups else Cov.CLASSICAL)
-                subject = self.used[name] = self._resolver.subject_of(model, params, layout)
-                bound[name] = CellModel(subject, layout, cov, _params(model, subject, params))
+        for name, model in self._written.items():
+            if name in layouts or self._is_estimator(name):
+                with self._blame(name):
+                    bound[name] = self._bound(model, layouts.get(name), block, params)
+                self.used[name] = bound[name].subject
         return bound
+
+    def _bound(
+        self, model: Model, layout: Layout | None, block: Block, params: _Params
+    ) -> CellModel:
+        subject = self._resolver.subject_of(model, params, layout)
+        counts = model.on_failure == "count"
+        if layout is None:
+            _require_estimator_keys(model, subject, block)
+            return CellModel(subject, None, counts_failures=counts, vectorised=model.vectorised)
+        if model.vectorised:
+            raise InputError("vectorised is for as: estimator", key=("vectorised",))
+        cov = model.cov or (Cov.CLUSTER if layout.groups else Cov.CLASSICAL)
+        own, lags = _params(model, subject, params), _lags(model, params)
+        return CellModel(subject, layout, cov, own, lags, counts, subject.vectorised)
+
+    def _is_estimator(self, name: str) -> bool:
+        with self._blame(name):
+            return self._resolver.kind_of(self._written[name]).call.data is Data.TABLE
 
     def designs(self, bound: Mapping[str, CellModel], block: Block) -> dict[str, Design]:
         """On two replicates, which is enough to tell what varies."""
@@ -82,6 +106,8 @@ class Models:
         self, generator: Generator, block: Block, params: _Params, shared: tuple[str, ...]
     ) -> Iterator[tuple[str, Layout]]:
         for name, model in self._written.items():
+            if self._is_estimator(name):
+                continue
             with self._blame(name):
                 formula, groups = (
                     self._formula(name) or self._default(name, generator),
@@ -115,6 +141,25 @@ class Models:
 
 def _groups(model: Model) -> str | None:
     return model.groups or ("cluster" if model.cov is Cov.CLUSTER else None)
+
+
+def _require_estimator_keys(model: Model, subject: Subject, block: Block) -> None:
+    for key in ("formula", "cov", "groups", "weights"):
+        if getattr(model, key):
+            message = f"an estimator gets every column and takes no {key}; pass it through args"
+            raise InputError(message, key=(key,))
+    if NEEDS_TEST in subject.abilities and block.test is None:
+        message = f"{subject.label} needs a test set: give data a test or test_n"
+        raise InputError(message, key=("subject",))
+
+
+def _lags(model: Model, params: _Params) -> int | None:
+    if not isinstance(model.lags, str):
+        return model.lags
+    with at_key("lags"):
+        if model.lags not in params:
+            raise InputError(f"lags: {unknown('param', model.lags, params)}")
+        return int(Param("lags", 0, low=0, whole=True).checked(params[model.lags]))
 
 
 def _params(model: Model, subject: Subject, params: _Params) -> dict[str, float]:

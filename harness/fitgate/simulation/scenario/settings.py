@@ -7,6 +7,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     PlainValidator,
+    StrictBool,
     WithJsonSchema,
     create_model,
     model_validator,
@@ -54,8 +55,14 @@ class Model(_KindKeys):
     """How standard errors are estimated. Default: classical, or cluster with `groups`."""
     groups: str | None = None
     """The column of clusters."""
+    lags: Annotated[Count, Field(ge=0)] | str | None = None
+    """For `cov: HAC`: how many rows back the noise may be correlated. A number or a param."""
     weights: str | None = None
     """The column of weights."""
+    on_failure: Literal["fail", "count"] = "fail"
+    """With count, a replicate on which the model fails is counted in `failed` and left out."""
+    vectorised: StrictBool = False
+    """For `as: estimator`: it takes many replicates at once, as arrays with a row for each."""
     precision: Precision | None = None
     """float32 for single-precision code."""
     rtol: Annotated[Number, Field(gt=0, lt=1)] | None = None
@@ -70,6 +77,8 @@ class Model(_KindKeys):
     def _consistent(self) -> Self:
         if self.groups and self.cov not in (None, Cov.CLUSTER):
             raise InputError(f"groups is for cov: cluster, not {self.cov}", key=("groups",))
+        if (self.cov is Cov.HAC) != (self.lags is not None):
+            raise InputError("cov: HAC and lags go together", key=("cov" if self.cov else "lags",))
         for key in self.kind_keys:
             options = MODEL_KEYS[key][1].call.options
             if any(getattr(self, n) and n not in options for n in ("cov", "groups", "weights")):

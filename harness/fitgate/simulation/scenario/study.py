@@ -1,14 +1,15 @@
 """A scenario with the run's options applied: its cells, their subjects and their data."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from fitgate.formula import Layout
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.scenario import sweep
 from fitgate.simulation.scenario.asking import quantities_of
-from fitgate.simulation.scenario.cell import Cell, CellModel
+from fitgate.simulation.scenario.cell import Cell
 from fitgate.simulation.scenario.comparable import ModelRows
 from fitgate.simulation.scenario.document import Document
 from fitgate.simulation.scenario.looks import looks_up_to
@@ -25,6 +26,8 @@ from fitgate_generators.generator import Context, Generator
 from fitgate_generators.registry import generator_type, make_generator
 from fitgate_reports.results.subjects import SubjectName
 from fitgate_reports.text import counted
+
+_FIRST_CALLS = 5
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,23 @@ class Study:
             return (self.scenario.replicates,)
         return looks_up_to(self.scenario.max_replicates)
 
+    def looks_in(
+        self, cell: Cell, models: Iterable[str], usual: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """For a check that reads these models, and has the `usual` looks on random data.
+
+        On fixed data, a first few calls of the user's code show whether its answers vary.
+        """
+        if cell.generator.random:
+            return usual
+        own = [cell.models[name] for name in models if not cell.models[name].subject.is_built_in]
+        if not own:
+            return (1,)
+        # An estimator may return only yes or no, which a few calls could agree on by chance.
+        if self.scenario.replicates or any(model.layout is None for model in own):
+            return usual
+        return (_FIRST_CALLS, *(look for look in usual if look > _FIRST_CALLS))
+
     def count(self, usual: int) -> int:
         """How many replicates a check draws if it needs no interval to narrow."""
         return self.scenario.replicates or usual
@@ -80,10 +100,10 @@ class Study:
         generator, block = self.generator(point, self.models.request(columns))
         models = self.models.bind(generator, block, params)
         designs = self.models.designs(models, block)
-        notes = [f"{self.name}: {note}" for note in _remarks(models, block, generator)]
         constants = {**point.values, **params, **({} if "n" in params else {"n": block.n})}
         smooth = generator.smooth and all(m.subject.is_built_in for m in models.values())
-        layouts = {name: model.layout for name, model in models.items()}
+        layouts = {name: model.layout for name, model in models.items() if model.layout}
+        notes = [f"{self.name}: {note}" for note in _remarks(layouts, block, generator)]
         rows = None if self.scenario.missing else ModelRows(layouts, block)
         truth = self.scenario.truth
         vocabulary = Vocabulary(
@@ -96,6 +116,8 @@ class Study:
             rows=rows,
             truth=truth,
             random_gaps=generator.random_gaps,
+            counting=frozenset(name for name, model in models.items() if model.counts_failures),
+            may_draw=frozenset(name for name, m in models.items() if not m.subject.is_built_in),
             quantities={
                 name: quantities_of(models[name].subject, d) for name, d in designs.items()
             },
@@ -159,17 +181,17 @@ class Study:
                 raise InputError(message, key=("models", name))
 
 
-def _remarks(models: Mapping[str, CellModel], block: Block, generator: Generator) -> Iterator[str]:
-    for name, model in models.items():
-        whose = f" of {name}" if len(models) > 1 and not model.layout.shared else ""
-        used = {"row": (model.layout.training_rows(block), generator.rows_left_out)}
+def _remarks(layouts: Mapping[str, Layout], block: Block, generator: Generator) -> Iterator[str]:
+    for name, layout in layouts.items():
+        whose = f" of {name}" if len(layouts) > 1 and not layout.shared else ""
+        used = {"row": (layout.training_rows(block), generator.rows_left_out)}
         if block.test:
-            used["test row"] = model.layout.test_rows(block.test), 0
+            used["test row"] = layout.test_rows(block.test), 0
         for noun, (kept, never_drawn) in used.items():
             counts = (~kept).sum(axis=1) + never_drawn
             if counts.min() < counts.max():
                 yield f"{noun}s with a missing value are left out{whose}, in varying numbers"
             elif count := int(counts[0]):
                 yield f"{counted(count, noun)} left out{whose} for a missing value"
-    if len(responses := dict.fromkeys(model.layout.response for model in models.values())) > 1:
+    if len(responses := dict.fromkeys(layout.response for layout in layouts.values())) > 1:
         yield f"errors and R² of {' and '.join(responses)} cannot be compared with each other"

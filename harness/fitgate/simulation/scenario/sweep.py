@@ -63,7 +63,7 @@ def idle_params(scenario: Scenario, swept: list[Point]) -> list[str]:
         return []
     values = [list(point.values.values()) for point in swept]
     models = [
-        model.model_dump(include={"formula", "args", *model.kind_keys})
+        model.model_dump(include={"formula", "args", "lags", *model.kind_keys})
         for model in scenario.named_models.values()
     ]
     parts = scenario.data, scenario.truth, models, scenario.checks, scenario.show, values

@@ -10,6 +10,7 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES, Extent, Quantity, Unit
 from fitgate.simulation.scenario.comparable import ModelRows
+from fitgate.subjects.estimators.data_sets import DataSets
 from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.expressions.expression import Expression, evaluate, names_in
@@ -26,8 +27,10 @@ NO_MODEL = "this needs a model, such as `model: y ~ x`"
 
 _STATE_TRUTH = "to state a true coefficient, write `truth: {x: 2}` at the top level"
 
+FAILED = "failed"
 FIT = "fit"
-"""A settled name's path is (FIT, model, quantity[, term]), or one that `sample_value` reads."""
+"""A settled name's path is (FIT, model, quantity[, term]), or one that `sample_value` reads.
+An estimator's quantity holds the term too, as in "coef.x"."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ class Vocabulary:
     """Missing values may fall on other rows in each replicate."""
     quantities: Mapping[str, Mapping[str, Quantity]] = field(default_factory=dict)
     """Model → name → each quantity that it has."""
+    counting: frozenset[str] = frozenset()
+    """The models that count their failures."""
+    may_draw: frozenset[str] = frozenset()
+    """The models whose code is the user's, and so may draw random numbers."""
+
+    @property
+    def estimators(self) -> list[str]:
+        """The models that may return any names."""
+        return [model for model, design in self.designs.items() if isinstance(design, DataSets)]
 
     @property
     def models(self) -> list[str]:
@@ -67,15 +79,16 @@ class Vocabulary:
         """Spelling → meaning, for each name in `expression` that has a value per replicate."""
         found: dict[str, Node] = {}
         for name in expression.names:
-            parts = names_in(node := self._name(name))
-            if parts and not isinstance(node, Name):
-                whose = parts[0].path[1] if name.path[0] in self._fit_names else ""
-                found[f"{whose}.{name}".lstrip(".")] = node
-            found |= {spelling(part): part for part in parts}
+            if parts := names_in(node := self._name(name)):
+                lacks_model = parts[0].path[0] == FIT and name.path[0] not in self.designs
+                spelt = f"{parts[0].path[1]}.{name}".lstrip(".") if lacks_model else str(name)
+                found[spelling(node) if isinstance(node, Name) else spelt] = node
         return found
 
     def is_constant(self, name: Name) -> bool:
         """Whether a settled name is sure to be the same in every replicate."""
+        if name.path[0] == FIT and name.path[1] in self.estimators:
+            return False
         return is_count(name) and not self.random_gaps
 
     def stated_truth(self, term: str) -> Node:
@@ -127,12 +140,20 @@ class Vocabulary:
             return Constant(value if isinstance(value, str) else float(value))
         if value is not None:
             raise InputError(f"{name} is {value!r:.80}, which is not a number")
+        if len(self.designs) == 1 and (self.estimators or first == FAILED):
+            return self._of_fit(self.models[0], first, ".".join(rest))
         odd = [f"`{model}`.r2" for model in self.designs if model and not model.isidentifier()]
         hint = f" (such a model's name goes in backticks: {odd[0]})" if odd else ""
         raise InputError(unknown("name", str(name), self._spellings()) + hint)
 
     def _of_fit(self, model: str, quantity: str, term: str) -> Node:
         design = self.designs[model]
+        if quantity == FAILED and not term and model in self.counting:
+            return Call("==", (Name((FIT, model, FAILED)), Constant(1.0)))
+        if model in self.estimators and not (quantity == "covers" and term):
+            return Name((FIT, model, f"{quantity}.{term}" if term else quantity))
+        if quantity == FAILED:
+            raise InputError(f"{FAILED} is known only for a model with `on_failure: count`")
         if quantity not in self._fit_names:
             raise InputError(unknown("name", quantity, self._fit_names))
         if quantity == "covers":

@@ -1,0 +1,214 @@
+"""Call an estimator on each replicate, or on all at once, in Python or in another language."""
+
+import random
+import warnings
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import count, repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fitgate.core.design import Design
+from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.quantities import Quantity
+from fitgate.subjects.adapter import Interface, Malformed, Reported, Traits, describe_error
+from fitgate.subjects.connection import Connection
+from fitgate.subjects.estimators.data_sets import Columns, DataSets
+from fitgate.subjects.estimators.results import Collector, Named, named_numbers
+from fitgate.subjects.signatures import cannot_take, parameters
+from fitgate.subjects.subject import Answers, Failure, FailureMode
+from fitgate_base.process.worker import in_worker, starting
+from fitgate_base.strict_json import numbers_to_json
+from fitgate_generators.streams import stream
+
+TEST, RNG = "test", "rng"
+NEEDS_TEST = "needs test"
+"""Among its abilities if its parameter `test` has no default."""
+
+_Call = Callable[[], Named]
+
+
+class Estimator:
+    traits: Traits
+    _drew = False
+
+    @abstractmethod
+    def each(self, data: DataSets) -> Iterator[_Call]:
+        """A call for each replicate."""
+
+    @abstractmethod
+    def together(self, data: DataSets) -> Named:
+        """One vectorised call."""
+
+    def answer(
+        self, design: Design, wanted: Collection[Quantity], input_format: InputFormat = PLAIN
+    ) -> Answers:
+        assert isinstance(design, DataSets)
+        collector = Collector(design.size, design.names)
+        if design.vectorised:
+            failures = self._in_halves(design, range(design.size), collector)
+        else:
+            failures = self._one_by_one(design, collector)
+        counted, before = {}, _global_generators()
+        with warnings.catch_warnings(action="ignore"):
+            for failure in failures:
+                if not design.keep_going or failure.mode is not FailureMode.RAISED:
+                    return Answers(collector.values, failure)
+                counted[failure.replicate] = failure.message
+        drew = self._drew or RNG in self.traits.abilities or _global_generators() != before
+        return Answers(collector.values, failed=counted, drew=drew)
+
+    def _one_by_one(self, data: DataSets, collector: Collector) -> Iterator[Failure]:
+        for index, call in enumerate(self.each(data)):
+            starting(index)
+            try:
+                collector.add(index, call())
+            except BaseException as error:
+                yield _failure(error, index)
+
+    def _in_halves(self, data: DataSets, span: range, collector: Collector) -> Iterator[Failure]:
+        """An error does not say which replicate caused it, so each half is asked again."""
+        starting(span.start)
+        try:
+            named = self.together(data.take(span.start, span.stop))
+            collector.add(slice(span.start, span.stop), named)
+            return
+        except BaseException as error:
+            failure = _failure(error, span.start)
+        if len(span) == 1 or failure.mode is not FailureMode.RAISED:
+            yield failure
+        else:
+            yield from self._in_halves(data, span[: len(span) // 2], collector)
+            yield from self._in_halves(data, span[len(span) // 2 :], collector)
+
+
+def _global_generators() -> object:
+    _, words, *position = np.random.get_state()  # noqa: NPY002
+    return random.getstate(), np.asarray(words).tobytes(), position
+
+
+def _failure(error: BaseException, replicate: int) -> Failure:
+    if isinstance(error, KeyboardInterrupt) and not in_worker():
+        raise error
+    return describe_error(error, replicate)
+
+
+class PythonEstimator(Estimator):
+    def __init__(self, function: Any, args: Mapping[str, Any]) -> None:
+        if not callable(function):
+            raise Malformed(f"is a {type(function).__name__}, which cannot be called")
+        extras = {TEST, RNG} & (parameters(function).keys() - args.keys())
+        if mistake := cannot_take(function, 1, {*extras, *args}):
+            raise Malformed(f"cannot be called as f(data): {mistake}")
+        if TEST in extras and cannot_take(function, 1, {*extras, *args} - {TEST}):
+            extras.add(NEEDS_TEST)
+        self._function = partial(function, **args) if args else function
+        self.traits = Traits(frozenset(extras))
+
+    def each(self, data: DataSets) -> Iterator[_Call]:
+        wants_test = TEST in self.traits.abilities
+        tests = _frames(data.test, data.size) if data.test and wants_test else repeat(None)
+        for frame, test, seed in zip(
+            _frames(data.columns, data.size), tests, count(data.seed or 0)
+        ):
+            yield partial(self._call, frame, test, seed, data.reads, None)
+
+    def together(self, data: DataSets) -> Named:
+        test = data.test and TEST in self.traits.abilities and _arrays(data.test, data.size)
+        arrays = _arrays(data.columns, data.size)
+        return self._call(arrays, test or None, data.seed or 0, data.reads, data.size)
+
+    def _call(
+        self, data: Any, test: Any, seed: int, reads: Collection[str], size: int | None
+    ) -> Named:
+        extras = {}
+        if TEST in self.traits.abilities:
+            extras[TEST] = test
+        if RNG in self.traits.abilities:
+            extras[RNG] = stream(seed)
+        return named_numbers(self._function(data, **extras), reads, size)
+
+
+def _arrays(columns: Columns, size: int) -> dict[str, Any]:
+    """Copies, which the estimator may write to."""
+    return {
+        name: np.array(np.broadcast_to(column, (size, column.shape[1])), order="C")
+        for name, column in columns.items()
+    }
+
+
+def _frames(columns: Columns, size: int) -> Iterator[Any]:
+    """A DataFrame for each replicate. Building each from its columns would be far slower."""
+    import pandas as pd
+
+    n = next(iter(columns.values())).shape[1]
+    whole = [np.broadcast_to(column, (size, n)) for column in columns.values()]
+    rows, names = pd.RangeIndex(n), pd.Index(list(columns))
+    # Each frame gets its own view of the labels, since their `name` can be set.
+    if all(column.dtype == float for column in whole):
+        for values in np.stack(whole, axis=1):
+            yield pd.DataFrame(values.T, rows.view(), names.view(), copy=False)
+        return
+    flat = (c.ravel() if c.dtype == float else np.where(c == "", None, c).ravel() for c in whole)  # type: ignore[call-overload]
+    stacked = pd.DataFrame(dict(zip(columns, flat, strict=True)))
+    for start in range(0, size * n, n):
+        frame = stacked.iloc[start : start + n].copy()
+        frame.index = rows.view()
+        yield frame
+
+
+class ProgramEstimator(Estimator):
+    _GREETING = DataSets.of(1, {"x": np.array([[1.0, 2, 3, 4]]), "y": np.array([[1.0, 3, 2, 5]])})
+
+    def __init__(
+        self, command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
+    ) -> None:
+        self._fixed = {"kind": interface.kind, "args": args}
+        self._program = Connection(command, folder, self._message(self._GREETING))
+        self.traits = Traits()
+
+    def each(self, data: DataSets) -> Iterator[_Call]:
+        return (partial(self.together, data.take(i, i + 1)) for i in range(data.size))
+
+    def together(self, data: DataSets) -> Named:
+        reply = self._program.exchange(self._message(data))
+        if isinstance(error := reply.get("error"), str):
+            raise Reported(f"raised an error: {error}")
+        if error is None:
+            reply.pop("error", None)
+        self._drew |= bool(reply.pop(".drew", False))
+        result = _numbers(reply.get(".model", reply.get(".named", reply)))
+        named = named_numbers(result, data.reads, data.size if data.vectorised else None)
+        return named._replace(is_model=".model" in reply)
+
+    def _message(self, data: DataSets) -> dict[str, Any]:
+        message = {**self._fixed, "data": _as_json(data.columns, data), "reads": data.reads}
+        if data.test:
+            message[TEST] = _as_json(data.test, data)
+        return {**message, "seed": (data.seed or 0) % 2**31, "vectorised": data.vectorised}
+
+
+def _as_json(columns: Columns, data: DataSets) -> dict[str, Any]:
+    found = {}
+    for name, column in _arrays(columns, data.size).items():
+        missing = np.isnan(column) if column.dtype == float else column == ""
+        if missing.any():
+            column = np.where(missing, None, column)
+        found[name] = column.tolist() if data.vectorised else column[0].tolist()
+        if column.dtype != float or np.isinf(column).any():
+            found[name] = numbers_to_json(found[name])
+    return found
+
+
+def _numbers(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they come as null or as text."""
+    if isinstance(value, dict):
+        return {name: _numbers(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_numbers, value))
+    if value in ("NaN", "Inf", "-Inf", "Infinity", "-Infinity"):
+        return float(value)
+    return np.nan if value is None else value
