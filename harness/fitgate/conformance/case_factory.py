@@ -42,7 +42,7 @@ class CaseFactory:
         """Valid data for the kind. Each `variation` has other values of the kind's parameters."""
         params = self.subject.params
         if variation is not None:
-            varied = (param for param in self.kind.call.params if param.values)
+            varied = (p for p in self.kind.call.params if p.values and p.name in self.abilities)
             params |= {each.name: each.values[variation % len(each.values)] for each in varied}
         design = replace(self.real_numbers(n, p, noise), params=params)
         return self.kind.domain.convert(design, self.rng)

@@ -10,7 +10,7 @@ from flint import arb, arb_mat, ctx
 from fitgate.core.design import Design
 from fitgate.exact.gram import balls, counted_rows, with_ones
 from fitgate.exact.metrics import score
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Flags, Floats
 from fitgate_base.errors import InputError, unknown
 
 PRECISION = 256
@@ -91,9 +91,18 @@ class ExactBlock(ABC, Generic[Fit]):
             with ctx.workprec(PRECISION):
                 for index, fit in enumerate(self._fits):
                     if not isinstance(fit, str):
-                        values[index] = np.array(getattr(fit, name)(), dtype=float)
+                        values[self._place(name, index)] = np.array(
+                            getattr(fit, name)(), dtype=float
+                        )
             self._values[name] = values
         return self._values[name]
+
+    def _place(self, name: str, index: int) -> int | tuple[int, Flags]:
+        """A replicate has no prediction for a test row that it lacks."""
+        kept = self.design.test_kept
+        if name != "predictions" or kept is None:
+            return index
+        return index, kept[index if len(kept) > 1 else 0]
 
     @cached_property
     def _fits(self) -> list[Fit | str]:

@@ -104,7 +104,8 @@ class BlockFit:
     def _predictions(self) -> Floats:
         if self.design.X_test is None:
             raise InputError("there are no test rows to predict")
-        return self._mean(self.predictor.at(self.design.X_test))
+        means, kept = self._mean(self.predictor.at(self.design.X_test)), self.design.test_kept
+        return means if kept is None else np.where(kept, means, np.nan)
 
     def _test_r2(self) -> Floats:
         return self._test_score("r2")
@@ -118,4 +119,6 @@ class BlockFit:
     def _test_score(self, metric: str) -> Floats:
         if self.design.y_test is None:
             raise InputError(f"test_{metric} needs a test set")
-        return score(metric, self.design.y_test, self.value("predictions"))
+        kept = self.design.test_kept
+        counted = None if kept is None else kept.astype(float)
+        return score(metric, self.design.y_test, self.value("predictions"), counted)

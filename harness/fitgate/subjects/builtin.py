@@ -13,7 +13,7 @@ from fitgate.core.kind import Kind
 from fitgate.core.quantities import Extent
 from fitgate.subjects.adapter import Interface
 from fitgate.subjects.python import adapt
-from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, knows_cov
 from fitgate_base.arrays import Floats
 
 HOME_GROWN, LIBRARY, EXACT = BUILT_IN = "fitgate", "statsmodels", "exact"
@@ -53,6 +53,8 @@ class Builtin(Subject):
         self, design: Design, wanted: Collection[str], input_format: InputFormat = PLAIN
     ) -> Answers:
         known = [name for name in wanted if name in self.kind.by_name]
+        if not knows_cov(self.abilities, design.cov):
+            known = [name for name in known if not self.kind.by_name[name].inferential]
         return self.kind.solvers[self.label](self.kind, design, known)
 
 

@@ -26,6 +26,8 @@ _FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
     "f": attrgetter("fvalue"),
     # With clusters, f_pvalue is on G − 1 degrees of freedom only once fvalue has been read.
     "f_p": lambda results: (results.fvalue, results.f_pvalue)[1],
+    "deviance": attrgetter("deviance"),
+    "loglik": attrgetter("llf"),
     "nobs": attrgetter("nobs"),
     "df_model": attrgetter("df_model"),
     "df_resid": attrgetter("df_resid"),
@@ -63,7 +65,9 @@ def read_fit(result: Any, request: Request, wanted: Collection[str]) -> Mapping[
             raise Malformed(f"returned a mapping with no coef; it has {list(result)!r:.120}")
         # A function never sees the new rows, so what it calls `predictions` is something else.
         return {name: value for name, value in result.items() if name != "predictions"}
-    if hasattr(result, "params") and hasattr(result, "bse") and not hasattr(result, "coef"):
+    # The results of a penalised fit have no standard errors.
+    like_statsmodels = hasattr(result, "model") or hasattr(result, "bse")
+    if hasattr(result, "params") and like_statsmodels and not hasattr(result, "coef"):
         return read_statsmodels(result, wanted)
     if hasattr(result, "coef_") or hasattr(result, "coef"):
         return read_object(result, request, wanted)
@@ -96,9 +100,17 @@ def read_object(fitted: Any, request: Request, wanted: Collection[str]) -> dict[
         if intercept is not None:
             slopes = np.append(as_numbers(intercept, "intercept_"), slopes)
         found["coef"] = slopes
-    if "predictions" in wanted and callable(getattr(fitted, "predict", None)):
-        found["predictions"] = fitted.predict(request.X_test)
+    if "predictions" in wanted:
+        found["predictions"] = _predicted_means(fitted, request.X_test)
     return found
+
+
+def _predicted_means(fitted: Any, X_new: Any) -> Any:
+    """A classifier's `predict` gives labels. Its mean is the chance of the second class."""
+    if callable(getattr(fitted, "predict_proba", None)):
+        chances = as_numbers(fitted.predict_proba(X_new), "predict_proba")
+        return chances[:, -1] if chances.ndim == 2 else chances
+    return fitted.predict(X_new) if callable(getattr(fitted, "predict", None)) else None
 
 
 def _read_line(result: Any, wanted: Collection[str]) -> Mapping[str, Any]:
