@@ -7,23 +7,25 @@ import tempfile
 from pathlib import Path
 
 import fitgate
-from collection import COLLECTION, Entry, entries
+from collection import Planted, planted
 
 _FAULTS = 20
 
 
-def new_failures(entry: Entry, seed: int) -> list[str]:
-    subject = f"{entry.file}:{entry.name}"
+def new_failures(entry: Planted, seed: int) -> list[str]:
+    subject = entry.subject
     with tempfile.TemporaryDirectory() as folder:
-        fitgate.check(subject, entry.kind, jobs=1).write(folder)
+        fitgate.check(subject, entry.kind, args=entry.args, jobs=1).write(folder)
         baseline = Path(folder, "report.json")
-        rerun = fitgate.check(subject, entry.kind, seed=seed, jobs=1, baseline=baseline)
+        rerun = fitgate.check(
+            subject, entry.kind, seed=seed, args=entry.args, jobs=1, baseline=baseline
+        )
     undecided_or_failed = (each for each in rerun.checks if each.status not in ("pass", "skip"))
     return [f"{each.id}: {each.message}" for each in undecided_or_failed if not each.known]
 
 
 if __name__ == "__main__":
-    faults = [entry for entry in entries(sorted(COLLECTION.glob("*.py")), 1) if entry.cause]
+    faults = [entry for entry in planted() if entry.is_faulty]
     green = 0
     for seed, entry in enumerate(faults[:: len(faults) // _FAULTS][:_FAULTS], start=1):
         if failures := new_failures(entry, seed):

@@ -1,6 +1,5 @@
 """`fitgate check`: one planted fault for each cause, and sound code of each kind."""
 
-import ast
 import json
 from pathlib import Path
 
@@ -10,25 +9,16 @@ import pytest
 import fitgate
 import subjects
 from fitgate.simulation.replay import replay
+from planted import COLLECTION, catching_probes, planted
 
-COLLECTION = Path(__file__).parents[1] / "collection"
-
-
-def cases(file):
-    return ast.literal_eval(
-        (COLLECTION / file).read_text(encoding="utf-8").rpartition("CASES = ")[2]
-    )
-
-
-FAULTS = {
-    cause: (name, kind) for name, (kind, cause) in reversed(cases("sighted_faults.py").items())
-}
+FAULTS = {each.cause: each for each in reversed([*planted([COLLECTION / "sighted_faults.py"])])}
+SOUND = {each.name: each for each in planted([COLLECTION / "sighted_sound.py"])}
 
 
 @pytest.mark.parametrize("cause", FAULTS)
 def test_each_cause_is_found_named_shrunk_and_replayed(cause, project):
-    name, kind = FAULTS[cause]
-    report = fitgate.check(f"{COLLECTION}/sighted_faults.py:{name}", kind, skip="law/")
+    fault = FAULTS[cause]
+    report = fitgate.check(fault.subject, fault.kind, keep=catching_probes()[fault.key])
     first = next(check for check in report.checks if check.status == "fail")
     assert (report.exit_code, first.cause) == (1, cause)
     assert len(first.counterexample.document["data"]["y"]) <= 8
@@ -40,9 +30,7 @@ def test_each_cause_is_found_named_shrunk_and_replayed(cause, project):
     "name", ["full", "Estimator", "welford_line", "quadratic_r2", "RunningMae", "tree_knn"]
 )
 def test_sound_code_passes(name):
-    report = fitgate.check(
-        f"{COLLECTION}/sighted_sound.py:{name}", cases("sighted_sound.py")[name][0], seed=7
-    )
+    report = fitgate.check(SOUND[name].subject, SOUND[name].kind, seed=7, jobs=1)
     report.assert_passed()
     if name == "quadratic_r2":
         assert "because the subject is slow" in report.notes[-1]
@@ -50,7 +38,7 @@ def test_sound_code_passes(name):
 
 @pytest.mark.parametrize("kind", ["ols", "r2", "rmse", "sse", "mae", "knn"])
 def test_the_home_grown_code_passes_extreme_and_declines_nothing(kind):
-    report = fitgate.check("fitgate", kind, level="extreme")
+    report = fitgate.check("fitgate", kind, level="extreme", jobs=1)
     report.assert_passed()
     assert report.counts["skip"] == 0
 

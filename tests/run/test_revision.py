@@ -8,7 +8,7 @@ import pytest
 import fitgate
 from fitgate.simulation.replay import replay
 
-HELPER = "def centre(values):\n    return values - values.mean()\n"
+HELPER = "import numpy as np\ndef centre(values):\n    return values - values.mean()\n"
 SUBJECT = """
     from {helper} import centre
 
@@ -57,7 +57,9 @@ def test_a_refactoring_passes_and_a_changed_helper_fails(repository):
     subject, helper = repository
     helper.write_text(HELPER.replace("values.mean()", "values.sum() / len(values)"))
     assert compared(subject).verdict == "pass"
-    helper.write_text(HELPER.replace("values.mean()", "values[0]"))
+    helper.write_text(
+        HELPER.replace("values - values.mean()", "np.round(values - values.mean(), 1)")
+    )
     before = git("status", "--porcelain"), Path(".git/index").read_bytes()
     report = compared(subject)
     assert Path(".git/index").read_bytes() == before[1]
