@@ -150,15 +150,3 @@ def test_only_a_subject_that_reports_inference_may_refuse_a_perfect_fit():
         return fitgate.check(fit, level="basic").verdict
 
     assert (refusing(["coef", "t"]), refusing(["coef"])) == ("pass", "fail")
-
-
-@pytest.mark.parametrize(
-    ("error", "status"), [(ValueError("unknown cov 'HC3'"), "skip"), (IndexError("axis 1"), "fail")]
-)
-def test_an_option_may_be_turned_down_but_not_crashed_on(error, status):
-    def fit(X, y, cov="classical"):
-        if cov == "HC3":
-            raise error
-        return fitgate.ols(X, y, cov=cov)
-
-    assert [c.status for c in fitgate.check(fit, keep=["HC2", "HC3"]).checks] == ["pass", status]

@@ -8,7 +8,7 @@ import pytest
 import fitgate
 from fitgate.simulation.replay import replay
 
-HELPER = "import numpy as np\ndef centre(values):\n    return values - values.mean()\n"
+HELPER = "def centre(values):\n    return values - values.mean()\n"
 SUBJECT = """
     from {helper} import centre
 
@@ -55,11 +55,11 @@ def repository(request, project, program, monkeypatch):
 
 def test_a_refactoring_passes_and_a_changed_helper_fails(repository):
     subject, helper = repository
-    helper.write_text(HELPER.replace("values.mean()", "values.sum() / len(values)"))
+    refactored = "values.sum() / len(values)"
+    helper.write_text(HELPER.replace("values.mean()", refactored))
     assert compared(subject).verdict == "pass"
-    helper.write_text(
-        HELPER.replace("values - values.mean()", "np.round(values - values.mean(), 1)")
-    )
+    # Of the same length, so that cached bytecode would pass for it.
+    helper.write_text(HELPER.replace("values.mean()", "0".ljust(len(refactored))))
     before = git("status", "--porcelain"), Path(".git/index").read_bytes()
     report = compared(subject)
     assert Path(".git/index").read_bytes() == before[1]

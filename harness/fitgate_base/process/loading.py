@@ -31,12 +31,17 @@ def split_reference(reference: str, folder: Path) -> tuple[Path | str, str]:
 
 def load_object(place: Path | str, name: str) -> Any:
     """Import `place` and return its attribute `name`, which may be dotted."""
+    # Cached bytecode misses an edit of equal length made within the same second, so an earlier
+    # run's copy of a sibling module could be checked in place of the file. We leave none behind.
+    wrote_bytecode, sys.dont_write_bytecode = not sys.dont_write_bytecode, True
     try:
         found: Any = (
             _import_file(locate(place)) if isinstance(place, Path) else _import_module(place)
         )
     except (Exception, SystemExit) as error:
         raise blame(error, place, "cannot be imported:") from None
+    finally:
+        sys.dont_write_bytecode = not wrote_bytecode
     for part in name.split("."):
         if not hasattr(found, part):
             public = [known for known in dir(found) if not known.startswith("_")]
@@ -97,7 +102,6 @@ def _import_file(path: Path) -> ModuleType:
         module.__file__ = str(path)
         sys.modules[name] = module
         try:
-            # Cached bytecode misses an edit of equal length made within the same second.
             exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
         except BaseException:
             del sys.modules[name]
