@@ -116,20 +116,31 @@ local({
     caller(request, values, picks)
   }
 
+  as_record <- function(fields, wanted) {
+    chosen <- fields[wanted]
+    record <- c(lengths(chosen, FALSE), unlist(chosen, FALSE, FALSE))
+    if (is.double(record)) return(record)
+    chosen <- numbers_in(fields)[wanted]
+    as.double(c(lengths(chosen), unlist(chosen)))
+  }
+
   answer_block <- function(request) {
     call <- block_caller(request)
     wanted <- unlist(request$block$names)
     output <- file(request$block$output, "wb", raw = TRUE)
     on.exit(close(output))
     set.seed(request$block$seed)
+    # Most subjects return a bare vector, whose record needs no list to be built.
+    is_bare <- wanted == switch(returns, fit = "coef", value = "value", "")
+    bare_will_do <- any(is_bare)
     for (i in seq_len(request$block$size)) {
-      fields <- as_fields(call(i))
-      if (i == 1L) returned <- names(numbers_in(fields))
-      chosen <- fields[wanted]
-      record <- c(lengths(chosen, FALSE), unlist(chosen, FALSE, FALSE))
-      if (!is.double(record)) {
-        chosen <- numbers_in(fields)[wanted]
-        record <- as.double(c(lengths(chosen), unlist(chosen)))
+      result <- call(i)
+      if (i > 1L && bare_will_do && is.double(result) && is.null(dim(result))) {
+        record <- c(is_bare * length(result), result, use.names = FALSE)
+      } else {
+        fields <- as_fields(result)
+        if (i == 1L) returned <- names(numbers_in(fields))
+        record <- as_record(fields, wanted)
       }
       # Flushed each time, so that fitgate knows which replicate a crash or a hang is in.
       writeBin(record, output, endian = "little")

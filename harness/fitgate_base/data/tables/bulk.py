@@ -8,7 +8,6 @@ can say what is wrong.
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -87,8 +86,7 @@ def _parse(
     if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
         options["float_precision"] = "round_trip"
     try:
-        with warnings.catch_warnings(action="ignore"):
-            frame = pd.read_csv(stream, sep=separator, decimal=decimal, **options)
+        frame = pd.read_csv(stream, sep=separator, decimal=decimal, **options)
     except ValueError:
         return None
     if any(np.isinf(frame[place]).any() for place in numeric):
