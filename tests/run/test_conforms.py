@@ -133,3 +133,12 @@ def test_one_short_scenario_gates_the_example_libraries():
     scenario = EXAMPLES / "libraries.fitgate.yaml"
     assert len(scenario.read_text(encoding="utf-8").splitlines()) < 25
     fitgate.run(scenario, skip=["size/", "law/"], jobs=1).assert_passed()
+
+
+def test_a_model_may_be_named_after_its_metric():
+    scenario = {
+        "data": {"generator": "linear", "n": 9},
+        "models": {"r2": {"subject": "fitgate:r2", "as": "r2"}, "rmse": "y ~ x"},
+        "checks": [{"conforms": "basic"}, {"always": "r2.r2 <= rmse.r2"}],
+    }
+    fitgate.run(scenario, keep=["r2/tidy/signs", "always"], jobs=1).assert_passed()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from fitgate.core.quantities import QUANTITIES
 from fitgate.formula import Layout
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.scenario import sweep
@@ -176,7 +177,9 @@ class Study:
                 message = f"a param cannot be called {name!r}: that name already has a meaning"
                 raise InputError(message, key=("params", name))
         for name in scenario.models or ():
-            if not name or name in RESERVED:
+            # `r2.r2` can only be a model's R², but `coef.x` could be read in two ways.
+            is_one_number = name in QUANTITIES and not QUANTITIES[name].per_term
+            if not name or (name in RESERVED and not is_one_number):
                 message = f"a model cannot be called {name!r}: that name already has a meaning"
                 raise InputError(message, key=("models", name))
 
