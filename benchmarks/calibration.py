@@ -3,18 +3,24 @@
 With the truth on the bound any verdict is a wrong one, so at most `error_rate` of the seeds may
 give one. With the truth eight final standard errors away, nearly all must be decided rightly.
 Give words, such as `given`, to run only the figures whose names hold one.
+
+`calibration.py rare` runs the claims of rare_events.py instead, under the default settings. A
+number after it lowers `max_replicates`.
 """
 
 import statistics
 import sys
+from collections import Counter
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
 import fitgate
+from rare_events import FALSE_CLAIMS, TRUE_CLAIMS
 
 SEEDS = 2000
 REPLICATES = 20_000
+RARE_SEEDS = 200
 TREND = "a trend"
 COUNTED = "with `on_failure: count`"
 
@@ -75,11 +81,37 @@ def row(name: str, pool: Executor) -> str:
     return f"| {name} | {verdicts} | {' | '.join(shares)} |"
 
 
-if __name__ == "__main__":
+def rare_verdict(scenario: dict[str, Any], seed: int) -> tuple[str, int]:
+    (result,) = fitgate.run(scenario, seed=seed, jobs=1).checks
+    return result.status, result.replicates or 0
+
+
+def rare_row(name: str, scenario: dict[str, Any], pool: Executor) -> str:
+    runs = list(pool.map(partial(rare_verdict, scenario), range(RARE_SEEDS), chunksize=10))
+    counts = Counter(status for status, _ in runs)
+    verdicts = " | ".join(str(counts[status]) for status in ("pass", "inconclusive", "fail"))
+    return f"| {name} | {verdicts} | {statistics.median(count for _, count in runs):,.0f} |"
+
+
+def print_rare(pool: Executor, limit: dict[str, int]) -> None:
+    for truth, claims in (("false", FALSE_CLAIMS), ("true", TRUE_CLAIMS)):
+        print(f"| {truth} claim | pass | inconclusive | fail | median replicates |")
+        print("|---|--:|--:|--:|--:|")
+        for name, scenario in claims.items():
+            print(rare_row(name, scenario | limit, pool), flush=True)
+
+
+def print_figures(pool: Executor, words: list[str]) -> None:
     print(f"| figure | verdicts on the bound, of {SEEDS:,} | right passes | right failures |")
     print("|---|--:|--:|--:|")
+    for figure in FIGURES:
+        if any(word in figure for word in words or [""]):
+            print(row(figure, pool), flush=True)
+
+
+if __name__ == "__main__":
     with ProcessPoolExecutor() as workers:
-        for figure in FIGURES:
-            if not any(word in figure for word in sys.argv[1:] or [""]):
-                continue
-            print(row(figure, workers), flush=True)
+        if sys.argv[1:2] == ["rare"]:
+            print_rare(workers, {"max_replicates": int(sys.argv[2])} if sys.argv[2:] else {})
+        else:
+            print_figures(workers, sys.argv[1:])
