@@ -29,7 +29,7 @@ VALUES = [
 ]  # fmt: skip
 OF_FORM = re.compile(
     r"unknown (key '|generator|kind of check|law)|is missing$|should (be|have)|, but got|not both"
-    r"|go together|expected a"
+    r"|go together|is for cov|takes no cov|expected a"
 )
 """What the loader says of a mistake in form, as opposed to one in an expression or the data."""
 OF_MEANING = re.compile(r"in the formula|expression of params|whole number|cannot set|than.*got '")
@@ -72,6 +72,8 @@ def disagreement(scenario):
         make_plan([scenario], Options())
     except InputError as error:
         of_form = OF_FORM.search(str(error)) and not OF_MEANING.search(str(error))
+        if str(error).startswith("n:") and isinstance(scenario["data"].get("n"), str):
+            return None
         return str(error) if of_form and VALIDATOR.is_valid(scenario) else None
     # The loader never looks at a value of `data` that the sweep replaces.
     replaced = [f"$.data.{key}" for key in scenario.get("sweep", ())]

@@ -37,6 +37,11 @@ def scenario_schema() -> _Schema:
             many,
         ]
     parts["Linear"]["properties"]["coef"]["minItems"] = 1
+    parts["Ramp"]["properties"]["correlation"]["enum"].append(0)
+    for key in ("subject", "as"):
+        field = parts["Model"]["properties"][key]
+        given = {"anyOf": [field, {"type": "null"}], "description": field["description"]}
+        parts["Model"]["properties"][key] = given
     scenario = parts.pop(Scenario.__name__)
     scenario["properties"]["checks"]["items"] = {"anyOf": _references(CHECKS)}
     scenario["properties"]["show"]["anyOf"].append({"type": "number"})
@@ -117,7 +122,7 @@ def _swept_values(key: str, value: _Schema) -> _Schema:
 def _rules_between_keys() -> dict[str, list[_Schema]]:
     """What the models' validators require of several keys at once."""
     bounds = [_has("equals"), _has("between"), {"anyOf": [_has("above"), _has("below")]}]
-    sweep = {"type": "array", "minItems": 1}
+    sweep, hac = {"type": "array", "minItems": 1}, _has("cov", const="HAC")
     on_data = {"anyOf": [_has(kind) for kind, check in CHECKS.items() if check.needs_data]}
     reads_data = [_has("show", minItems=1), _has("checks", contains=on_data)]
     return {
@@ -129,7 +134,13 @@ def _rules_between_keys() -> dict[str, list[_Schema]]:
             {"properties": {"sweep": {"additionalProperties": sweep, "minItems": 1}}},
         ],
         "Model": [
-            _not_both(key, other) for key in MODEL_KEYS for other in ("cov", "groups", "weights")
+            *(
+                _not_both(key, other)
+                for key in MODEL_KEYS
+                for other in ("cov", "groups", "weights")
+            ),
+            {"if": _has("lags"), "then": hac, "else": {"not": hac}},
+            {"if": _has("groups"), "then": {"properties": {"cov": {"enum": ["cluster", None]}}}},
         ],
         "Expect": [{"oneOf": bounds}, _needs("equals", "within"), _needs("within", "equals")],
         "Trend": [{"if": _has("is", const="flat"), "then": _has("within")}],
