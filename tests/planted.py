@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fitgate.conformance.probe import Level
 from fitgate.conformance.suite import Suite
+from fitgate.kinds.guess import require_loadable
 from fitgate.kinds.registry import find_kind
 from fitgate.kinds.subjects import make_subject
 from fitgate.oracle.tolerance import Tolerance
@@ -49,7 +50,7 @@ class Planted:
         )
         subject = replace(subject, isolated=self.cause in ("crash", "keeps-state"))
         with worker.scope():
-            suite = Suite(subject, Level.EXTREME, Tolerance(), 0, None)
+            suite = Suite(require_loadable(subject), Level.EXTREME, Tolerance(), 0, None)
             for check_id in [only] if only else suite.checks:
                 result = suite.run(check_id, CheckResult(check_id, "probe", Status.SKIP, "")).result
                 if result.status is Status.FAIL:

@@ -23,6 +23,8 @@ class Ability(StrEnum):
     """It can be handed arrays of unequal length, as Python and R functions can."""
     BATCHES = "batches"
     """It is a class with `update` and `compute`."""
+    MERGE = "merge"
+    """It is such a class, and has `merge` too."""
 
 
 class Returns(StrEnum):

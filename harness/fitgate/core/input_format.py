@@ -1,15 +1,18 @@
-"""How data is handed to a Python subject. The numbers are the same in every input_format."""
+"""How data is handed to a Python subject. The numbers are the same in every format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
+from fitgate.core.batches import scaled_sizes
 from fitgate.core.design import Design
 from fitgate_base.arrays import Floats
 
 Layout = Literal["rows", "columns", "strided", "reversed"]
 Container = Literal["array", "list", "labelled", "column y", "column predicted", "columns", "short"]
+MergeOrder = Literal["left to right", "right to left", "in pairs", "then update"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,14 @@ class InputFormat:
     container: Container = "array"
     """"labelled" is pandas with indexes that disagree; "short" leaves out the last y."""
     batch: int | None = None
-    """Rows in each update of a streaming metric. Default: all at once."""
+    """Rows in each update of a streaming class. Default: all at once."""
+    parts: Sequence[int] = ()
+    """In place of `batch`: uneven sizes, which are scaled to the number of rows."""
+    merge: MergeOrder | None = None
+    """Each part goes to an instance of its own, and these are merged. With "then update", the
+    last part goes to the `update` of the others' merged result."""
+    compute: Literal["once", "twice", "midway"] = "once"
+    """"midway" also calls `compute` after every update."""
     earlier: Design | None = None
     """Data that the same estimator is given first, in the same memory if it fits."""
 
@@ -35,6 +45,17 @@ class InputFormat:
     def is_integer(self) -> bool:
         dtypes = self.x_dtype, self.y_dtype, self.weights_dtype
         return any(np.dtype(dtype).kind != "f" for dtype in dtypes)
+
+    @property
+    def is_split(self) -> bool:
+        return bool(self.batch or self.parts)
+
+    def batch_sizes(self, n: int) -> list[int]:
+        """How `n` rows are shared among the updates."""
+        if self.parts:
+            return scaled_sizes(self.parts, n)
+        batch = self.batch or n
+        return [min(batch, n - start) for start in range(0, n, batch)]
 
     def present(self, role: str, values: Floats) -> Any:
         """One replicate's array `role` ("X", "y", …) as the subject gets it."""

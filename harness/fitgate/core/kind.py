@@ -76,6 +76,9 @@ class Kind:
     """The kind whose models `--subject` may stand in for, where their data suits this one."""
     address: str | None = None
     """For a user's kind: the `file.py:name` by which a counterexample finds it again."""
+    base: "Kind | None" = None
+    """Set if this kind is another's answer for each window or each output. Its referee then
+    deals with missing values, since a gap concerns only some of the answers."""
 
     def __str__(self) -> str:
         return self.name

@@ -11,6 +11,7 @@ from fitgate.core.call import Call, Returns
 from fitgate.core.design import Design
 from fitgate.core.kind import Kind
 from fitgate.kinds.registry import KINDS
+from fitgate.kinds.ways import as_called
 from fitgate.oracle.mismatch import right_digits
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Answers, FailureMode, Subject
@@ -20,10 +21,14 @@ from fitgate_base.errors import InputError
 _ABOUT_RIGHT_DIGITS = 0.7
 
 
-def require_loadable(subject: Subject) -> None:
-    """Raise `InputError` unless the subject loads and has the parameters of its kind."""
+def require_loadable(subject: Subject) -> Subject:
+    """Raise `InputError` unless the subject loads and has the parameters of its kind.
+
+    Returns it with the kind that suits its way of being called.
+    """
     try:
         subject.abilities  # noqa: B018
+        return as_called(subject)
     except WrongShape as error:
         raise _refusal(subject, error.message, _other_kind(subject)) from None
 
@@ -78,14 +83,15 @@ def _digits_by_kind(subject: UserSubject) -> Iterator[tuple[Kind, float]]:
         if _convention(kind.call) == _convention(subject.kind.call) or not kind.probes:
             continue
         with suppress(InputError):
-            other = replace(subject, kind=kind)
+            other = as_called(replace(subject, kind=kind))
             sample = _sample(other)
             answers = other.answer(sample, [kind.main])
             if answers.failure and answers.failure.fatal:
                 return
             if not answers.failure and kind.main in answers.values:
-                right = kind.referee(kind, sample, Tolerance()).right(kind.main)
-                yield kind, right_digits(answers.values[kind.main], right, np.abs(right)).flat[-1]
+                right = other.kind.referee(other.kind, sample, Tolerance()).right(kind.main)
+                got, last = answers.values[kind.main].flat[-1:], right.flat[-1:]
+                yield kind, right_digits(got, last, np.abs(last)).max(initial=0)
 
 
 def _convention(call: Call) -> object:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitgate.conformance.probe import Group
 from fitgate.conformance.probes import select
-from fitgate.core.call import Call
+from fitgate.core.call import Ability, Call
 from fitgate.core.design import Design
 from fitgate.core.kind import Kind
 from fitgate.core.quantities import METRICS, QUANTITIES
@@ -41,9 +41,11 @@ def _home_grown(kind: Kind, design: Design, wanted: Collection[str]) -> Answers:
     return Answers({kind.name: metrics.score(kind.name, design.y, design.predicted, weights)})
 
 
-def _statsmodels(y_true: Floats, y_pred: Floats) -> dict[str, float]:
+def _statsmodels(y_true: Floats, y_pred: Floats, weights: Floats | None = None) -> dict[str, float]:
     from statsmodels.tools import eval_measures
 
+    if weights is not None:
+        return _weighted_statsmodels(y_true, y_pred, weights)
     mse = eval_measures.mse(y_true, y_pred)
     return {
         "mse": mse,
@@ -51,6 +53,20 @@ def _statsmodels(y_true: Floats, y_pred: Floats) -> dict[str, float]:
         "r2": 1 - mse / eval_measures.mse(y_true, y_true.mean()),
         "rmse": eval_measures.rmse(y_true, y_pred),
         "mae": eval_measures.meanabs(y_true, y_pred),
+    }
+
+
+def _weighted_statsmodels(y_true: Floats, y_pred: Floats, weights: Floats) -> dict[str, float]:
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    errors = y_true - y_pred
+    squares = DescrStatsW(errors**2, weights)
+    return {
+        "mse": squares.mean,
+        "sse": squares.sum,
+        "r2": 1 - squares.mean / DescrStatsW(y_true, weights).var,
+        "rmse": np.sqrt(squares.mean),
+        "mae": DescrStatsW(np.abs(errors), weights).mean,
     }
 
 
@@ -120,7 +136,7 @@ _PUBLIC_FUNCTIONS = {"r2": "r2", "rmse": "rmse", "mae": "mae", "sse": "squared_e
 KINDS = tuple(
     Kind(
         name,
-        Call(("y_true", "y_pred")),
+        Call(("y_true", "y_pred"), options=(Ability.WEIGHTS,)),
         [QUANTITIES[name]],
         MetricReferee,
         probes=_PROBES,

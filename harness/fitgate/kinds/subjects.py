@@ -8,6 +8,8 @@ from typing import Any
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.kind import Kind
+from fitgate.core.outputs import with_output_count
+from fitgate.core.windows import with_window
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.builtin import BUILT_IN, EXACT, Builtin, answers_of
 from fitgate.subjects.sources import source_of_object, source_of_text
@@ -64,7 +66,8 @@ def label_of(given: Any) -> str:
 
 def _checked(args: Mapping[str, Any], kind: Kind) -> dict[str, Any]:
     """With the kind's own parameters under their own names, and in their ranges."""
-    params = {name: p for p in kind.call.params for name in (p.name, *p.spellings)}
+    call = with_output_count(with_window(kind.call))
+    params = {name: p for p in call.params for name in (p.name, *p.spellings)}
     checked: dict[str, Any] = {}
     for name, value in args.items():
         with at_key("args", name):

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import ROW_ARRAYS, Design
+from fitgate.core.design import Design
 from fitgate.core.input_format import InputFormat
 from fitgate.core.kind import Kind
+from fitgate.core.windows import rows_with_gaps
 from fitgate.oracle.judging import judge
 from fitgate.oracle.mismatch import Judgement, Mismatch
 from fitgate.oracle.peer import PeerReferee
@@ -47,9 +48,8 @@ class Case:
     @cached_property
     def complete(self) -> Design | None:
         """The rows that have every value, if some do not."""
-        by_row = (array[0] for name, array in self.design.arrays.items() if name in ROW_ARRAYS)
-        gaps = np.any([np.isnan(a).any(axis=tuple(range(1, a.ndim))) for a in by_row], axis=0)
-        return self.design.rows(~gaps) if gaps.any() else None
+        gaps = rows_with_gaps(self.design)
+        return self.design.rows(~gaps) if gaps.any() and not self.kind.base else None
 
     @property
     def is_valid(self) -> bool:

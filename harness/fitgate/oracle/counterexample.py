@@ -160,11 +160,18 @@ def preview(design: Design, input_format: InputFormat | None = None) -> str:
     if design.lags is not None:
         parts.append(f"lags = {design.lags}")
     if input_format:
-        unusual = _save_format(replace(input_format, earlier=None))
-        parts += [f"{key.replace('_', ' ')}: {value}" for key, value in unusual.items()]
-        if input_format.earlier:
-            parts.append(f"after a call with {_column('y', input_format.earlier.y[0])}")
+        parts += _format_in_words(input_format, design.n)
     return "    ".join(parts)
+
+
+def _format_in_words(input_format: InputFormat, n: int) -> list[str]:
+    unusual = _save_format(replace(input_format, earlier=None))
+    if input_format.parts:
+        unusual["parts"] = f"{', '.join(map(str, input_format.batch_sizes(n)))} rows"
+    words = [f"{key.replace('_', ' ')}: {value}" for key, value in unusual.items()]
+    if input_format.earlier:
+        words.append(f"after a call with {_column('y', input_format.earlier.y[0])}")
+    return words
 
 
 def _save_format(input_format: InputFormat) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.input_format import InputFormat
 from fitgate.core.quantities import Unit
-from fitgate.oracle import causes, perturbations, row_evidence
+from fitgate.oracle import causes, perturbations, row_evidence, stream_evidence
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import INPUTS, Case, Evaluation
 from fitgate.oracle.causes import UNKNOWN, Cause
@@ -99,6 +99,10 @@ def _crash(inquiry: Inquiry) -> Cause:
         return causes.KEEPS_STATE
     if fine_when_plain and input_format.is_integer:
         return causes.CRASH.advising(f"It works on floats. {causes.INTEGER_ARITHMETIC.advice}")
+    if fine_when_plain and (
+        step := stream_evidence.in_compute_or_merge(inquiry.caller, inquiry.evaluation)
+    ):
+        return causes.CRASH.advising(step.advice)
     return causes.CRASH
 
 
@@ -125,13 +129,21 @@ def input_format(inquiry: Inquiry) -> Cause | None:
         return UNKNOWN if given.container == "short" else None
     if given.earlier:
         return causes.KEEPS_STATE
-    if given.is_integer:
+    if given.is_integer and (not given.is_split or inquiry.mended_by()):
         return causes.INTEGER_ARITHMETIC
-    if given.batch:
-        dropped = row_evidence.drops_rows(inquiry.ask, inquiry.evaluation)
-        return hard_numbers(inquiry) or (causes.DROPPED_ROWS if dropped else causes.BATCH_AVERAGE)
+    if given.is_split or given.compute != "once":
+        return _in_a_stream(inquiry)
     layout = Cause(None, "It is right on C-ordered arrays of the same values.")
     return _BY_CONTAINER.get(given.container) or changed_inputs(inquiry) or layout
+
+
+def _in_a_stream(inquiry: Inquiry) -> Cause:
+    caller, evaluation = inquiry.caller, inquiry.evaluation
+    return (
+        hard_numbers(inquiry)
+        or stream_evidence.in_compute_or_merge(caller, evaluation)
+        or stream_evidence.in_batches(caller, evaluation)
+    )
 
 
 def mistake_in_a_tail(inquiry: Inquiry) -> Cause | None:

@@ -1,7 +1,7 @@
 """A wrong value, and the outcome of judging a block of answers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,6 +50,21 @@ class Judgement:
     """Somewhere these were off, on data too ill-conditioned to say whether rightly."""
     conventions: frozenset[str] = frozenset()
     """Where libraries differ, the choices other than the usual one that the values follow."""
+
+
+def combined(parts: Iterable[Judgement]) -> Judgement:
+    """The first part that has a wrong value, or else what all of them show together."""
+    total = Judgement()
+    for part in parts:
+        if part.mismatches:
+            return part
+        fewest = {name: min(d, total.digits.get(name, d)) for name, d in part.digits.items()}
+        undecided, conventions = (
+            total.undecided | part.undecided,
+            total.conventions | part.conventions,
+        )
+        total = Judgement((), 0, {**total.digits, **fewest}, undecided, conventions)
+    return total
 
 
 @np.errstate(all="ignore")

@@ -15,7 +15,7 @@ _MOST_POINTS = 200
 def scatter_of(evaluation: Evaluation) -> tuple[Scatter, ...]:
     """The data, with the subject's line and the right one if there are such."""
     referee, values = evaluation.case.referee, evaluation.answers.values
-    if "coef" not in values or referee.errors:
+    if "coef" not in values or not referee.kind.by_name["coef"].per_term or referee.errors:
         return scatter(referee.design, {})
     right = evaluation.case.peer.label if evaluation.case.peer else "exact"
     return scatter(referee.design, {"subject": values["coef"][0], right: referee.right("coef")[0]})

@@ -70,6 +70,10 @@ class Referee(ABC):
         """For one replicate that is in `errors`: what can be said of the values all the same."""
         return Judgement()
 
+    def judge_in_parts(self, values: Values) -> Judgement | None:
+        """The whole judgement, from a referee that leaves each part of the data to another."""
+        return None
+
     def joint_mismatches(self, values: Values) -> Mapping[int, Mismatch]:
         """By replicate: numbers that may each be close enough, but do not fit together."""
         return {}
@@ -85,6 +89,10 @@ class Referee(ABC):
     def peculiarities(self, names: Collection[str]) -> Hashable:
         """For one replicate: what shrinking must keep, or it would show some other fault."""
         return self.is_constant
+
+    def simpler(self, wrong: Mismatch | None, free: Collection[str]) -> Iterator[Design]:
+        """For one replicate: data for shrinking to try first. Only `free` parameters may change."""
+        return iter(())
 
     def nudged(self) -> Iterator[Design]:
         """Copies of one replicate, with every input moved by a few units in the last place."""

@@ -26,7 +26,9 @@ def shrink(caller: Caller, evaluation: Evaluation) -> list[Evaluation]:
     """Ever simpler evaluations: `evaluation`, then one for each pass that gained something."""
     shrinker, stages = _Shrinker(caller, evaluation), [evaluation]
     params = partial(_smaller_params, caller.subject)
-    for simpler in (_one_new_row, _fewer_columns, params, _fewer_rows, params, _fewer_rows):
+    own = partial(_from_the_referee, shrinker, caller.subject)
+    rows = (own, params, _fewer_rows)
+    for simpler in (own, _one_new_row, _fewer_columns, *rows, *rows):
         while any(map(shrinker.accept, simpler(shrinker.design))):
             pass
         stages.append(shrinker.best)
@@ -86,6 +88,11 @@ def _peculiarities(case: Case) -> Hashable:
     if design.n < fewest or not case.is_valid or design.n < case.referee.fewest_rows:
         return None
     return bool(case.complete), case.referee.peculiarities(case.names)
+
+
+def _from_the_referee(shrinker: _Shrinker, subject: Subject, design: Design) -> Iterator[Design]:
+    best = shrinker.best
+    return best.case.referee.simpler(next(iter(best.mismatches), None), subject.free)
 
 
 def _one_new_row(design: Design) -> Iterator[Design]:

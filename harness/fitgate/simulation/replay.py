@@ -100,8 +100,7 @@ class _Subjects:
             subject = replace(subject, isolated=self.isolated)
         if "revision" in record and not (self.instead and replaceable):
             subject = at_revision(subject, str(record["revision"]))
-        require_loadable(subject)
-        return subject
+        return require_loadable(subject)
 
     def _kind(self, record: _Document) -> Kind:
         written = self.kind or _if_here(record.get("relative_kind")) or record["kind"]

@@ -15,6 +15,7 @@ from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.kind import Kind
 from fitgate.core.quantities import Quantity
+from fitgate.core.windows import with_window
 from fitgate.subjects.request import Request, changed_arrays, in_memory_of, request, requests
 from fitgate.subjects.subject import PROGRAM_ERROR, Answers, Failure, FailureMode, knows_cov
 from fitgate_base.process.worker import in_worker, starting
@@ -46,7 +47,9 @@ class Interface:
 
     @classmethod
     def of(cls, kind: Kind) -> "Interface":
-        return cls(kind.name, kind.call, tuple(kind.by_name))
+        """The same whether or not the subject turns out to have a window, so it is loaded once."""
+        kind = kind.base or kind
+        return cls(kind.name, with_window(kind.call), tuple(kind.by_name))
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,14 @@ local({
   numbers_in <- function(fields) Filter(function(x) is.numeric(x) || is.logical(x), fields)
 
   # Seventeen digits identify a double; jsonlite would write fifteen.
+  as_numbers <- function(x) {
+    x <- as.numeric(x)
+    ifelse(is.finite(x), sprintf("%.17g", x), ifelse(is.na(x), "null", sprintf('"%s"', x)))
+  }
   as_members <- function(fields) {
     fields <- numbers_in(fields)
     arrays <- vapply(fields, function(x) {
-      x <- as.numeric(x)
-      text <- ifelse(is.finite(x), sprintf("%.17g", x), ifelse(is.na(x), "null", sprintf('"%s"', x)))
+      text <- as_numbers(x)
       if (length(x) == 1) text else paste0("[", paste(text, collapse = ","), "]")
     }, "")
     sprintf("%s:%s", quoted(names(fields)), arrays)
@@ -98,7 +101,27 @@ local({
     lapply(request[intersect(c(positional, keywords), names(request))], as_argument)
   }
 
-  answer_one <- function(request) as_members(as_fields(caller(request, values_in(request))()))
+  # A result for windows keeps its shape: a matrix becomes a list of rows.
+  as_nested <- function(x) {
+    if (is.matrix(x)) x <- lapply(seq_len(nrow(x)), function(i) x[i, ])
+    if (!is.list(x)) return(sprintf("[%s]", paste(as_numbers(x), collapse = ",")))
+    items <- vapply(x, as_nested, "")
+    if (is.null(names(x))) return(sprintf("[%s]", paste(items, collapse = ",")))
+    sprintf("{%s}", paste(sprintf("%s:%s", quoted(names(x)), items), collapse = ","))
+  }
+  by_window <- function(result) {
+    if (is.data.frame(result) && returns == "fit") result <- as.matrix(result)
+    if (is.matrix(result) && returns == "line") result <- as.list(as.data.frame(result))
+    if (returns == "line" && is.list(result) && !any(c("slope", "slopes") %in% names(result))) {
+      result <- unname(result)
+    }
+    sprintf('"value":%s', as_nested(result))
+  }
+
+  answer_one <- function(request) {
+    result <- caller(request, values_in(request))()
+    if (is.null(request[["window"]])) as_members(as_fields(result)) else by_window(result)
+  }
 
   block_caller <- function(request) {
     input <- file(request$block$input, "rb", raw = TRUE)

@@ -14,6 +14,8 @@ import numpy as np
 from fitgate.core.call import Ability, Returns
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.outputs import OUTPUTS
+from fitgate.core.windows import WINDOW
 from fitgate.subjects.adapter import (
     Adapter,
     Collector,
@@ -26,8 +28,8 @@ from fitgate.subjects.adapter import (
 from fitgate.subjects.blocks import Records, Run, write_arrays
 from fitgate.subjects.connection import Connection
 from fitgate.subjects.request import Request, request
-from fitgate.subjects.results import read_result
 from fitgate.subjects.subject import Answers
+from fitgate.subjects.windows import asks_for_windows, read_answer
 from fitgate_base.process import worker
 from fitgate_base.strict_json import numbers_to_json
 
@@ -47,7 +49,8 @@ class Program(Adapter):
     ) -> None:
         self.interface, self._args, self._keywords = interface, args, list[str]()
         call = interface.call
-        greeting = _GREETING.with_params(**{param.name: param.default for param in call.params})
+        defaults = {p.name: _GREETING.n - 1 if p == WINDOW else p.default for p in call.params}
+        greeting = _GREETING.with_params(**defaults)
         self._program = Connection(command, folder, self._message(request(greeting, PLAIN)))
         self._keywords = [name for name in call.keywords if name in self._program.abilities]
         abilities = {*self._keywords, *(param.name for param in call.required)}
@@ -64,8 +67,10 @@ class Program(Adapter):
     def _answer_each(
         self, design: Design, collector: Collector, input_format: InputFormat
     ) -> Answers:
-        # The replicates of a block have one shape.
-        if "blocks" in self._program.abilities and input_format is PLAIN and design.kept is None:
+        # The replicates of a block have one shape, and its results are flat.
+        is_plain = input_format is PLAIN and design.kept is None
+        by_parts = WINDOW.name in design.params or OUTPUTS.name in design.params
+        if "blocks" in self._program.abilities and is_plain and not by_parts:
             return self._answer_block(design, collector)
         return super()._answer_each(design, collector, input_format)
 
@@ -127,18 +132,21 @@ class Program(Adapter):
         self, reply: dict[str, Any], request: Request, wanted: Collection[str]
     ) -> Mapping[str, Any]:
         main = self.interface.names[0]
+        whole = isinstance(reply.get("value"), dict) or asks_for_windows(self.interface, request)
+        if whole and main not in reply and "value" in reply:
+            return read_answer(reply["value"], self.interface, request, wanted)
         if self.interface.call.returns is Returns.VALUE and main not in reply and "value" in reply:
             reply[main] = reply.pop("value")
         # Unlike a Python function, a program is sent the new rows.
         predictions = {"predictions": reply["predictions"]} if "predictions" in reply else {}
-        return {**read_result(reply, self.interface, request, wanted), **predictions}
+        return {**read_answer(reply, self.interface, request, wanted), **predictions}
 
     def _fields(self, request: Request) -> dict[str, Any]:
         call = self.interface.call
         fields = dict(zip(call.arguments, request.data(call), strict=True))
         if call.returns is Returns.FIT:
             fields["X_new"] = request.X_test
-        fields |= {param.name: request.params[param.name] for param in call.params}
+        fields |= {param.name: request.params.get(param.name) for param in call.params}
         fields |= {name: request.keyword(name) for name in self._keywords}
         return {name: value for name, value in fields.items() if value is not None}
 

@@ -1,4 +1,4 @@
-"""The calling conventions of Python subjects: functions, estimators and streaming classes."""
+"""The calling conventions of Python subjects: functions and estimators."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
@@ -12,8 +12,10 @@ from fitgate.core.call import Ability, Call, Returns
 from fitgate.subjects.adapter import Adapter, Interface, Malformed, Traits
 from fitgate.subjects.instances import Instances
 from fitgate.subjects.request import Request
-from fitgate.subjects.results import read_object, read_result
+from fitgate.subjects.results import read_object
 from fitgate.subjects.signatures import Keywords, cannot_take, has_methods, parameters
+from fitgate.subjects.streams import Streaming
+from fitgate.subjects.windows import asks_for_windows, read_answer
 
 _OF_ALL_PYTHON = Ability.ARRAYS, Ability.ANY_LENGTHS
 
@@ -35,8 +37,8 @@ def _adapter(target: Any, interface: Interface, args: Mapping[str, Any]) -> Adap
     fits = call.returns is not Returns.VALUE or "X_test" in call.arrays
     if fits and has_methods(target, "fit") and not _is_built_from_data(target, call, args):
         return _Estimator(target, interface, args)
-    if not fits and has_methods(target, "update", "compute"):
-        return _Streaming(target, interface, args)
+    if "X_test" not in call.arrays and has_methods(target, "update", "compute"):
+        return Streaming(target, interface, args)
     if not callable(target):
         raise Malformed(f"is a {type(target).__name__}, which cannot be called")
     return _Function(target, interface, args)
@@ -60,7 +62,7 @@ class _Function(Adapter):
         given = request.data(self.interface.call)
         given += map(request.keyword, self._by_position)
         result = self._function(*given, **self._keywords.values(request))
-        return read_result(result, self.interface, request, wanted)
+        return read_answer(result, self.interface, request, wanted)
 
 
 class _Estimator(Adapter):
@@ -90,35 +92,19 @@ class _Estimator(Adapter):
         returned = estimator.fit(X, y, **options)
         fitted = estimator if returned is None else returned
         if new_rows:
-            return read_result(fitted.predict(*new_rows), self.interface, request, wanted)
+            return read_answer(fitted.predict(*new_rows), self.interface, request, wanted)
         holds_fit = any(hasattr(estimator, name) for name in ("coef_", "coef", "predict"))
-        if call.returns is Returns.LINE or not holds_fit:
-            return read_result(fitted, self.interface, request, wanted)
+        if (
+            call.returns is Returns.LINE
+            or asks_for_windows(self.interface, request)
+            or not holds_fit
+        ):
+            return read_answer(fitted, self.interface, request, wanted)
         found = read_object(estimator, request, wanted)
         can_score = has_methods(estimator, "score") and not cannot_take(estimator.score, 2, options)
         if "r2" in wanted and found["r2"] is None and can_score:
             found["r2"] = estimator.score(X, y, **options)
         return found
-
-
-class _Streaming(Adapter):
-    """A class with `update` and `compute`. Each request gets a new one."""
-
-    def __init__(self, target: Any, interface: Interface, args: Mapping[str, Any]) -> None:
-        self.interface = interface
-        self._instances = Instances(target, replace(interface.call, options=()), args)
-        abilities = (*self._instances.keywords.parameters, *_OF_ALL_PYTHON, Ability.BATCHES)
-        self.traits = Traits(frozenset(abilities), self._instances.fixed)
-
-    def ask(self, request: Request, wanted: Collection[str]) -> Mapping[str, Any]:
-        stream, batch = self._instances.new(request), request.input_format.batch
-        arrays = request.data(self.interface.call)
-        if batch is None:
-            stream.update(*arrays)
-        else:
-            for start in range(0, len(request.y), batch):
-                stream.update(*(array[start : start + batch] for array in arrays))
-        return read_result(stream.compute(), self.interface, request, wanted)
 
 
 def _is_built_from_data(target: Any, call: Call, args: Mapping[str, Any]) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from fitgate.core.call import Call
 from fitgate.core.design import Cov, Design
 from fitgate.core.input_format import PLAIN, InputFormat
+from fitgate.core.outputs import as_given
 
 _ARRAYS = ("X", "y", "weights", "groups", "predicted", "offset", "X_test")
 
@@ -53,6 +54,8 @@ def requests(design: Design) -> Iterator[Request]:
         whole = replace(design, test_kept=None)
         return (request(whole.replicate(index), PLAIN) for index in range(design.size))
 
+    design = as_given(design)
+
     def copies(array: Any) -> Any:
         if array is None:
             return repeat(None)
@@ -64,7 +67,7 @@ def requests(design: Design) -> Iterator[Request]:
 
 def request(design: Design, input_format: InputFormat) -> Request:
     """For a design of one replicate."""
-    given = design.arrays
+    given = as_given(design).arrays
     arrays = [input_format.present(n, given[n][0]) if n in given else None for n in _ARRAYS]
     return Request._make((*arrays, *_settings(design, input_format)))
 

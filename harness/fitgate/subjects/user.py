@@ -12,7 +12,9 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.kind import Kind
+from fitgate.core.outputs import with_output_count
 from fitgate.core.quantities import Quantity
+from fitgate.core.windows import with_window
 from fitgate.subjects.adapter import Interface, Malformed, Traits
 from fitgate.subjects.sources import Loaded, Source
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
@@ -89,7 +91,8 @@ class UserSubject(Subject):
     @cached_property
     def _code(self) -> "_Code":
         # The kind's parameters travel with the data, and reach only a subject that has them.
-        ours, params = self.kind.call.spellings, self.kind.defaults
+        call = with_output_count(with_window(self.kind.call))
+        ours, params = call.spellings, {param.name for param in call.params}
         args = {name: value for name, value in self.args.items() if ours.get(name) not in params}
         return _Code(self.label, self.source, Interface.of(self.kind), args)
 

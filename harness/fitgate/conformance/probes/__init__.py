@@ -16,6 +16,7 @@ from fitgate.conformance.probes import (
     options,
     scale,
     size,
+    streams,
     tidy,
 )
 
@@ -38,5 +39,6 @@ _FILES = (
 
 def select(*groups: Group, without: Collection[str] = ()) -> tuple[Probe, ...]:
     """The probes of these groups, but for those whose id begins with a text in `without`."""
-    every = (probe for file in _FILES for probe in file.family.probes)
+    families = (*(file.family for file in _FILES), streams.family, streams.merges)
+    every = (probe for family in families for probe in family.probes)
     return tuple(p for p in every if p.group in groups and not p.id.startswith(tuple(without)))

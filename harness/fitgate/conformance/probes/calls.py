@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory
-from fitgate.conformance.probe import Family, Group, Level
+from fitgate.conformance.probe import Family, Level
 from fitgate.core.call import Ability
 from fitgate.oracle.case import Case
 
@@ -50,7 +50,7 @@ def layouts(factory: CaseFactory) -> Iterator[Case]:
             yield factory.case(factory.tidy(11, p), layout=layout)
 
 
-@family.probe("batches", group=Group.SCORES, needs=Ability.BATCHES)
+@family.probe("batches", needs=Ability.BATCHES)
 def batches(factory: CaseFactory) -> Iterator[Case]:
     for n, batch in ((12, 4), (11, 3), (23, 10), (9, 2), (6, 1)):
         yield factory.case(factory.tidy(n), batch=batch)

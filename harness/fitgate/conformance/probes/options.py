@@ -18,7 +18,7 @@ family = Family("options", Level.BASIC)
 _SHAPES = ((12, 2), (6, 1), (40, 4))
 
 
-@family.probe("weights", group=Group.LINEAR_FITS, needs=Ability.WEIGHTS)
+@family.probe("weights", needs=Ability.WEIGHTS)
 def weights(factory: CaseFactory) -> Iterator[Case]:
     for n, p in _SHAPES:
         design = factory.tidy(n, p)
@@ -54,7 +54,7 @@ for _cov in list(Cov)[1:]:
     _add(partial(robust, _cov))
 
 
-@family.probe("zero-weights", level=Level.REAL, group=Group.LINEAR_FITS, needs=Ability.WEIGHTS)
+@family.probe("zero-weights", level=Level.REAL, needs=Ability.WEIGHTS)
 def zero_weights(factory: CaseFactory) -> Iterator[Case]:
     counted = np.arange(15) % 4 != 0
     design = replace(factory.tidy(15, 2), weights=counted * factory.rng.uniform(0.3, 4, (1, 15)))
@@ -62,7 +62,7 @@ def zero_weights(factory: CaseFactory) -> Iterator[Case]:
     yield factory.case(replace(design, y=design.y + 100 * ~counted))
 
 
-@family.probe("weight-units", level=Level.REAL, group=Group.LINEAR_FITS, needs=Ability.WEIGHTS)
+@family.probe("weight-units", level=Level.REAL, needs=Ability.WEIGHTS)
 def weight_units(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(30, 2)
     for factor in (1e-9, 1e9):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitgate.conformance.owed import owed_names, tidy_case
+from fitgate.core.call import Ability
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.counterexample import of_evaluation
@@ -45,6 +46,9 @@ class Comparer:
                 return Agreement(obstacle=reason)
         if (broken := asking.broken_data(design)) is None:
             design = asking.design_for(self.subject, design)
+            if self.peer and Ability.WEIGHTS not in self.peer.abilities:
+                # Only two metrics get this far, and they must score alike.
+                design = replace(design, weights=None)
             design = asking.with_rows_to_predict(self.subject, design)
         elif broken.failure:
             return self._failed(

@@ -44,7 +44,8 @@ def design_for(subject: Subject, design: Design) -> Design:
     if fit := scored_fit(subject, design):
         fitted = fit.answer(on_own_rows(design), ["predictions"]).values["predictions"]
         arrays = {"y": design.y, "predicted": fitted, "response": design.response}
-        weighted = Ability.WEIGHTS in subject.abilities
+        # A model's weights are its fit's. They reach only a metric whose code asks for weights.
+        weighted = Ability.WEIGHTS in subject.abilities and not subject.is_built_in
     elif subject.kind.call.data is Data.SINGLE and design.predictors:
         x = design.X[:, :, 0]
         arrays = {"y": x.repeat(design.size // len(x), axis=0), "response": design.predictors[0]}

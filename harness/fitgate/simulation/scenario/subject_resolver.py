@@ -6,6 +6,7 @@ from typing import Any
 
 from fitgate.core.call import Data, Returns
 from fitgate.core.kind import Kind
+from fitgate.core.outputs import OUTPUTS
 from fitgate.formula import Layout
 from fitgate.kinds.guess import require_loadable
 from fitgate.kinds.registry import DEFAULT_KIND, find_kind, kind_selected_by
@@ -35,7 +36,10 @@ class SubjectResolver:
             with at_key("subject"):
                 own = None if offered else self.named(model.subject, kind, args)
                 self._made[key] = own or self._offer(offered or kind, args)
-        return self._made[key]
+        subject = self._made[key]
+        if layout and subject.kind.base and OUTPUTS in subject.kind.call.params:
+            raise InputError("a formula has one response, so outputs is only for conforms")
+        return subject
 
     def kind_of(self, model: Model) -> Kind:
         if id(model) not in self._kinds:
@@ -55,8 +59,7 @@ class SubjectResolver:
         given = HOME_GROWN if written is None else written
         folder, timeout = self._document.folder, self._options.timeout
         subject = make_subject(given, kind, folder=folder, args=args, timeout=timeout)
-        require_loadable(subject)
-        return subject
+        return require_loadable(subject)
 
     def _named_kind(self, written: Any) -> Kind:
         if self._document.path and not isinstance(written, str):
@@ -80,8 +83,7 @@ class SubjectResolver:
             options.subject, kind, args={**args, **options.args}, timeout=options.timeout
         )
         subject = replace(subject, stands_in=True)  # type: ignore[type-var]
-        require_loadable(subject)
-        return subject
+        return require_loadable(subject)
 
 
 def _objection(kind: Kind, layout: Layout | None) -> str | None:
