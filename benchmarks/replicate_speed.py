@@ -30,6 +30,7 @@ def rows() -> Iterator[Row]:
         yield from _with_features()
         yield from _fixed_effects()
         yield _own_subject()
+        yield from _estimators()
     yield from _at_defaults()
 
 
@@ -179,3 +180,29 @@ def _own_subject() -> Row:
     work = partial(study, 40, 1, replicates, jobs=1, subject=lambda X, y: answer)
     micros = 1e6 * best_seconds({"ours": work}, rounds=2)["ours"] / replicates
     return at_most("a user's Python subject", 20, " µs of ours for each replicate", micros)
+
+
+def _estimators() -> Iterator[Row]:
+    def study_of(estimator: Callable[..., Any], replicates: int, **keys: Any) -> Callable[[], Any]:
+        model = {"subject": estimator, "as": "estimator", **keys}
+        scenario = {"data": {"generator": "linear", "n": _N}, "model": model, "show": "coef.x"}
+        return partial(fitgate.run, scenario | {"replicates": replicates}, jobs=1)
+
+    def slopes(data: Any) -> dict[str, Any]:
+        x = data["x"] - data["x"].mean(axis=1, keepdims=True)
+        return {"coef": {"x": np.vecdot(x, data["y"]) / np.vecdot(x, x)}}
+
+    def draw_and_estimate(replicates: int, at_once: int = 3200) -> None:
+        rng = np.random.default_rng(0)
+        for _ in range(replicates // at_once):
+            x, noise = rng.standard_normal((2, at_once, _N))
+            slopes({"x": x, "y": x + noise})
+
+    # This one does nothing, so all the time is ours: drawing, sending and each DataFrame.
+    idle = study_of(lambda data: {"coef": {"x": 1.0}}, 200_000)
+    micros = 1e6 * best_seconds({"ours": idle}, rounds=2)["ours"] / 200_000
+    yield at_most("a Python estimator", 40, " µs of ours for each replicate", micros)
+    ours = study_of(slopes, 3_200_000, vectorised=True)
+    seconds = best_seconds({"ours": ours, "bare": partial(draw_and_estimate, 3_200_000)}, rounds=2)
+    ratio = seconds["ours"] / seconds["bare"]
+    yield at_most("a vectorised estimator", 1.3, "× drawing and its own time in NumPy", ratio)

@@ -1,5 +1,8 @@
 """Why a replicate has no least-squares answer."""
 
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
 import numpy as np
 
 from fitgate.core.design import Design
@@ -7,7 +10,7 @@ from fitgate.regression.solution import Solution
 from fitgate_base.arrays import Floats
 
 
-def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]:
+def failures(design: Design, solution: Solution, nobs: Floats) -> Mapping[int, str]:
     """The reason for each replicate that has none."""
     finite, diagonal = np.isfinite(solution.unexplained), solution.whitener.diagonal(0, 1, 2)
     fewest = max(len(design.terms), 1)
@@ -16,10 +19,27 @@ def failures(design: Design, solution: Solution, nobs: Floats) -> dict[int, str]
     if all_valid and design.weights is None and design.kept is None and design.n >= fewest:
         return {}
     valid = finite & (nobs >= fewest) & diagonal.all(axis=1)
-    return {
-        index: _reason(design.replicate(index), solution.take(np.array([index])))
-        for index in (~valid).nonzero()[0].tolist()
-    }
+    return _Reasons(design, solution, dict.fromkeys((~valid).nonzero()[0].tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class _Reasons(Mapping[int, str]):
+    """Each is worded on request: a study may count thousands of failures, and show one."""
+
+    design: Design
+    solution: Solution
+    replicates: Collection[int]
+
+    def __getitem__(self, index: int) -> str:
+        if index not in self.replicates:
+            raise KeyError(index)
+        return _reason(self.design.replicate(index), self.solution.take(np.array([index])))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.replicates)
+
+    def __len__(self) -> int:
+        return len(self.replicates)
 
 
 def not_finite(name: str, values: Floats) -> str | None:

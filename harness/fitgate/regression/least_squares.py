@@ -31,7 +31,7 @@ class LeastSquares:
             self._model.imposed_df = imposed.get("df_resid")
         self._kept = design.kept
         self._size = design.size
-        self.errors: dict[int, str] = self._model.errors
+        self.errors: Mapping[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}
 
     @np.errstate(all="ignore")

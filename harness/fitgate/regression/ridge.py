@@ -55,7 +55,7 @@ class Ridge(BlockFit):
         return np.where(total > 0, 1 - self._mse() / total, np.nan)
 
 
-def _solve(design: Design) -> tuple[Predictor, dict[int, str]]:
+def _solve(design: Design) -> tuple[Predictor, Mapping[int, str]]:
     predictor, accurate = _by_normal_equations(design)
     if not len(which := np.flatnonzero(~accurate)):
         return predictor, {}
@@ -96,7 +96,7 @@ def _by_normal_equations(design: Design) -> tuple[Predictor, Flags]:
     return Predictor(x_origin, level, slopes), in_range & (inflation <= _MOST_INFLATION)
 
 
-def _by_added_rows(design: Design) -> tuple[Predictor, dict[int, str]]:
+def _by_added_rows(design: Design) -> tuple[Predictor, Mapping[int, str]]:
     """Least squares with one more row for each slope, which says with weight alpha that it is 0."""
     x_origin, y_origin = _origin(design)
     if design.intercept and design.n:

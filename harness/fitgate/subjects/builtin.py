@@ -62,9 +62,11 @@ def answers_of(errors: Mapping[int, str], values: Mapping[str, Floats]) -> Answe
     """`errors` are the replicates that have no answer, and why."""
     if not errors:
         return Answers(values)
-    failed = {index: f"refused: {reason}" for index, reason in errors.items()}
-    first = min(failed)
-    return Answers(values, Failure(FailureMode.RAISED, first, failed[first]), failed=failed)
+    first = min(errors)
+    failure = Failure(FailureMode.RAISED, first, f"refused: {errors[first]}")
+    return Answers(
+        values, failure, failed=dict.fromkeys(errors, "refused") | {first: failure.message}
+    )
 
 
 def block_solver(solve: Callable[[Design], Solution]) -> Solver:

@@ -21,6 +21,7 @@ def dumps(value: object, memory: memoryview) -> bytes:
 
 
 def loads(content: bytes, memory: memoryview) -> Any:
+    """Its large arrays are views of `memory`. Copy any that must outlive the call."""
     return _Unpickler(io.BytesIO(content), memory).load()
 
 
@@ -49,7 +50,7 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, place: Any) -> Any:
         start, shape, axes = place
-        return _view(self._memory, start, shape).copy().transpose(np.argsort(axes))
+        return _view(self._memory, start, shape).transpose(np.argsort(axes))
 
 
 def _view(memory: memoryview, start: int, shape: tuple[int, ...]) -> Any:

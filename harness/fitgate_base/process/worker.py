@@ -31,6 +31,9 @@ ONE_THREAD = dict.fromkeys(
 
 BETWEEN_CALLS = -1
 
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
+"""Otherwise glibc returns each block's arrays to the system, which takes longer than using them."""
+
 _LOADING_SECONDS = 30.0
 """A short --timeout is meant for calls, not for importing a large library."""
 _MOST_WORKERS = 6
@@ -176,7 +179,7 @@ class _Worker:
         self._process = context.Process(
             target=_serve,
             args=(theirs, folder, os.getpid()),
-            env={**ONE_THREAD, **_open.environment},
+            env={**ONE_THREAD, **_KEEP_FREED_MEMORY, **_open.environment},
             daemon=True,
         )
         allow_children()

@@ -19,7 +19,7 @@ from fitgate.subjects.connection import Connection
 from fitgate.subjects.estimators.data_sets import Columns, DataSets
 from fitgate.subjects.estimators.results import Collector, Named, named_numbers
 from fitgate.subjects.signatures import cannot_take, parameters
-from fitgate.subjects.subject import Answers, Failure, FailureMode
+from fitgate.subjects.subject import Answers, Failure
 from fitgate_base.process.worker import in_worker, starting
 from fitgate_base.strict_json import numbers_to_json
 from fitgate_generators.streams import stream
@@ -48,41 +48,20 @@ class Estimator:
     ) -> Answers:
         assert isinstance(design, DataSets)
         collector = Collector(design.size, design.names)
-        if design.vectorised:
-            failures = self._in_halves(design, range(design.size), collector)
-        else:
-            failures = self._one_by_one(design, collector)
+        calls = iter([partial(self.together, design)]) if design.vectorised else self.each(design)
         counted, before = {}, _global_generators()
         with warnings.catch_warnings(action="ignore"):
-            for failure in failures:
-                if not design.keep_going or failure.mode is not FailureMode.RAISED:
-                    return Answers(collector.values, failure)
-                counted[failure.replicate] = failure.message
+            for index, call in enumerate(calls):
+                starting(index)
+                try:
+                    collector.add(slice(None) if design.vectorised else index, call())
+                except BaseException as error:
+                    failure = _failure(error, index)
+                    if design.vectorised or not design.counts(failure):
+                        return Answers(collector.values, failure)
+                    counted[index] = failure.message
         drew = self._drew or RNG in self.traits.abilities or _global_generators() != before
         return Answers(collector.values, failed=counted, drew=drew)
-
-    def _one_by_one(self, data: DataSets, collector: Collector) -> Iterator[Failure]:
-        for index, call in enumerate(self.each(data)):
-            starting(index)
-            try:
-                collector.add(index, call())
-            except BaseException as error:
-                yield _failure(error, index)
-
-    def _in_halves(self, data: DataSets, span: range, collector: Collector) -> Iterator[Failure]:
-        """An error does not say which replicate caused it, so each half is asked again."""
-        starting(span.start)
-        try:
-            named = self.together(data.take(span.start, span.stop))
-            collector.add(slice(span.start, span.stop), named)
-            return
-        except BaseException as error:
-            failure = _failure(error, span.start)
-        if len(span) == 1 or failure.mode is not FailureMode.RAISED:
-            yield failure
-        else:
-            yield from self._in_halves(data, span[: len(span) // 2], collector)
-            yield from self._in_halves(data, span[len(span) // 2 :], collector)
 
 
 def _global_generators() -> object:
@@ -133,11 +112,14 @@ class PythonEstimator(Estimator):
 
 
 def _arrays(columns: Columns, size: int) -> dict[str, Any]:
-    """Copies, which the estimator may write to."""
-    return {
-        name: np.array(np.broadcast_to(column, (size, column.shape[1])), order="C")
-        for name, column in columns.items()
-    }
+    """Arrays that the estimator may write to. A worker has been sent its own."""
+
+    def own(column: Any) -> Any:
+        if in_worker() and len(column) == size > 1 and column.flags.writeable:
+            return np.ascontiguousarray(column)
+        return np.array(np.broadcast_to(column, (size, column.shape[1])), order="C")
+
+    return {name: own(column) for name, column in columns.items()}
 
 
 def _frames(columns: Columns, size: int) -> Iterator[Any]:

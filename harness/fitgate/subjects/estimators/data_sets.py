@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fitgate.core.design import Design
+from fitgate.subjects.subject import Failure, FailureMode
 from fitgate_base.arrays import Column
 from fitgate_base.errors import InputError
 
@@ -44,6 +45,9 @@ class DataSets(Design):
         taken = super().take(start, stop)
         assert isinstance(taken, DataSets)
         return replace(taken, columns=cut(self.columns), test=self.test and cut(self.test))
+
+    def counts(self, failure: Failure) -> bool:
+        return self.keep_going and failure.mode is FailureMode.RAISED
 
     def saved(self) -> dict[str, Any]:
         """The first replicate, for a counterexample."""
