@@ -1,5 +1,6 @@
 """What ridge and the GLMs share: a fitted linear predictor, and quantities found when asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -67,7 +68,7 @@ class BlockFit:
         *("coef", "nobs", "predictions", "test_r2", "test_rmse", "test_mae"),
     )
 
-    def __init__(self, design: Design, predictor: Predictor, errors: dict[int, str]) -> None:
+    def __init__(self, design: Design, predictor: Predictor, errors: Mapping[int, str]) -> None:
         self.design = design
         self.predictor = predictor
         self.errors = errors

@@ -14,6 +14,7 @@ import numpy as np
 from fitgate.simulation.checks.check import Claim
 from fitgate.simulation.runner.environment import environment
 from fitgate.simulation.runner.plan import Plan
+from fitgate.subjects.revision import AtRevision
 from fitgate.subjects.sources import Command, Named, Pickled, Source
 from fitgate.subjects.user import UserSubject
 from fitgate_base.process.loading import import_root
@@ -40,6 +41,7 @@ def fingerprint(plan: Plan, claims: Sequence[Claim]) -> dict[str, str]:
         **{what: _digest(value) for what, value in settings.items()},
         **{str(path): _digest_of_file(path) for path in sorted(files)},
         "the subject": _digest(objects),
+        "the revision": _digest([s.commit for s in _sources(claims) if isinstance(s, AtRevision)]),
     }
 
 
@@ -72,9 +74,10 @@ def _places(claims: Sequence[Claim]) -> set[Path | str]:
 
 
 def _module_files(claims: Sequence[Claim]) -> Iterator[Path]:
-    """The files of code that was named as a module, or passed as an object."""
+    """The files of code that was named as a module, passed as an object, or defines a kind."""
     files = [_file_of(place) for place in _places(claims) if isinstance(place, str)]
     references = [s.reference for s in _sources(claims) if isinstance(s, Pickled)]
+    references += {subject.kind.address for claim in claims for subject in claim.subjects}
     files += [Path(reference.rpartition(":")[0]) for reference in filter(None, references)]
     for path in filter(Path.is_file, filter(None, files)):
         yield path
