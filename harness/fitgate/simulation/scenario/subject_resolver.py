@@ -45,7 +45,7 @@ class SubjectResolver:
         if id(model) not in self._kinds:
             selected = kind_selected_by(model.kind_keys)
             with at_key("as"):
-                kind = self._named_kind(model.kind) if model.kind else selected
+                kind = selected if model.kind is None else self._named_kind(model.kind)
             if model.kind_keys and kind is not selected and kind.call.data is not Data.PREDICTIONS:
                 key = next(iter(model.kind_keys))
                 raise InputError(f"a model with {key} cannot be as: {kind}", key=("as",))
