@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
     from fitgate.fitting.fitted import Fit
     from fitgate.fitting.frames import fit
+    from fitgate.kinds.formulas.domains import definition
     from fitgate.oracle.referee import Referee
     from fitgate.simulation.datasets import create_dataset, generate
     from fitgate_base.errors import InputError
@@ -28,6 +29,7 @@ __all__ = [
     "Unit",
     "check",
     "create_dataset",
+    "definition",
     "exact_ols",
     "fit",
     "generate",
@@ -49,6 +51,7 @@ _HOMES = {
     "fitgate.core.call": ("Call", "Param"),
     "fitgate.core.kind": ("Kind",),
     "fitgate.core.quantities": ("Quantity", "Unit"),
+    "fitgate.kinds.formulas.domains": ("definition",),
     "fitgate.oracle.referee": ("Referee",),
     "fitgate_base.errors": ("InputError",),
     "fitgate_reports.report": ("Report",),

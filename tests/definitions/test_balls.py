@@ -10,7 +10,7 @@ import pytest
 from numpy import asarray  # noqa: F401 (a spelling below uses it)
 from scipy import special, stats
 
-from fitgate.exact.balls import Formula, TooMuchWork
+from fitgate.exact.balls import Formula
 from fitgate_base.errors import InputError
 
 RNG = np.random.default_rng(0)
@@ -228,5 +228,5 @@ def test_what_would_drop_to_floats_is_refused_with_its_line(function, advice):
 
 
 def test_too_much_work_is_refused_before_it_is_done():
-    with pytest.raises(TooMuchWork):
-        Formula(lambda x: np.abs(x[:, None] - x).mean())(np.ones(100_000))
+    answer = Formula(lambda x: np.abs(x[:, None] - x).mean())(np.ones(100_000))
+    assert "too slow" in str(answer.raised)

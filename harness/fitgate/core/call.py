@@ -116,6 +116,8 @@ class Call:
     options: tuple[Ability, ...] = ()
     """Each is passed to a subject that has a parameter of that name."""
     params: tuple[Param, ...] = ()
+    keys: tuple[str, ...] = ()
+    """If set, the value is a mapping with all of these. `a.b` is `b` in the mapping under `a`."""
 
     def __post_init__(self) -> None:
         if self.arguments not in _DATA:

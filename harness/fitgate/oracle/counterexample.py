@@ -23,6 +23,7 @@ FORMAT = 1
 _MOST_ROWS_SHOWN = 8
 _MOST_COLUMNS_SHOWN = 5
 _SETTINGS = tuple(f.name for f in fields(Design) if f.name not in (*ARRAYS, "params", "seed"))
+_RESERVED = (*_SETTINGS, *ARRAYS, "params", "seed")
 _DIMENSIONS = dict.fromkeys(ARRAYS, 1) | {"X": 2, "X_test": 2}
 
 
@@ -107,7 +108,15 @@ def save_design(design: Design) -> dict[str, Any]:
     settings = {name: getattr(design, name) for name in _SETTINGS}
     if design.seed is not None:
         settings["seed"] = str(design.seed)
-    return {**settings, **design.params, **{name: a[0] for name, a in design.arrays.items()}}
+    saved = {**settings, **{name: a[0] for name, a in design.arrays.items()}}
+    # A definition's parameter may have any name and any value.
+    apart = {n: v for n, v in design.params.items() if n in _RESERVED or not _is_number(v)}
+    beside = {name: value for name, value in design.params.items() if name not in apart}
+    return {**saved, **beside, **({"params": apart} if apart else {})}
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def load_design(saved: Mapping[str, Any]) -> Design:
@@ -128,8 +137,9 @@ def load_design(saved: Mapping[str, Any]) -> Design:
         params={
             name: value if isinstance(value, int) else float(value)
             for name, value in saved.items()
-            if name not in (*_SETTINGS, *ARRAYS, "seed") and value is not None
-        },
+            if name not in _RESERVED and value is not None
+        }
+        | dict(saved.get("params", {})),
         **arrays,
     )
     for name, array in arrays.items():
@@ -150,7 +160,7 @@ def preview(design: Design, input_format: InputFormat | None = None) -> str:
     if design.y.size:
         parts.append(_column(design.response, design.y[0]))
     parts += [_column(n, a[0]) for n, a in design.arrays.items() if n in ROW_ARRAYS[2:]]
-    parts += [f"{name} = {value:.15g}" for name, value in design.params.items()]
+    parts += [f"{n} = {v:{'.15g' if _is_number(v) else ''}}" for n, v in design.params.items()]
     if design.params and design.X_test is not None:
         parts.append(_column("first new row", design.X_test[0, 0]))
     if not design.intercept:

@@ -60,7 +60,7 @@ def misshapen(referee: Referee, values: Values) -> tuple[Mismatch, ...]:
     return tuple(
         Mismatch(name, None, got, right, right, f"the length of {name}", referee.authority)
         for name, (got, right) in lengths.items()
-        if got != right
+        if got != right and not np.isnan(referee.right(name)[0]).all()
     )
 
 

@@ -1,6 +1,6 @@
 """Find the named quantities in whatever a subject returned."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from operator import attrgetter
@@ -11,6 +11,7 @@ import numpy as np
 from fitgate.core.call import Returns
 from fitgate.subjects.adapter import Interface, Malformed, as_numbers
 from fitgate.subjects.request import Request
+from fitgate_base.mappings import named_parts
 
 _FROM_STATSMODELS: Mapping[str, Callable[[Any], Any]] = {
     "coef": attrgetter("params"),
@@ -44,7 +45,19 @@ def read_result(
             return read_fit(result, request, wanted)
         case Returns.LINE:
             return _read_line(result, wanted)
+    if interface.call.keys:
+        return _read_keys(result, interface.call.keys)
     return _read_value(result, interface.names[0])
+
+
+def _read_keys(result: Any, keys: Sequence[str]) -> Mapping[str, Any]:
+    found = dict(named_parts(result))
+    if keys[0] not in found and isinstance(result, Mapping) and keys[0] in result:
+        # A program's `value` comes under the first name.
+        found = dict(named_parts(result[keys[0]]))
+    if lacking := [key for key in keys if found.get(key) is None]:
+        raise Malformed(f"returned {result!r:.80}, where a mapping with {lacking[0]} should be")
+    return found
 
 
 def _read_value(result: Any, name: str) -> Mapping[str, Any]:

@@ -125,7 +125,7 @@ def source_of_text(reference: str, folder: Path) -> Source:
     return Command(split_command(reference.removeprefix(_COMMAND)), folder.resolve())
 
 
-def source_of_object(target: Any) -> Source:
+def source_of_object(target: Any) -> Pickled:
     try:
         return Pickled(dumps_as_it_is(target), reference_to(target))
     except Exception as error:

@@ -4,6 +4,5 @@ The balls are python-flint's `arb`. The precision is raised until the result is 
 """
 
 from fitgate.exact.balls.formula import Answer, Formula
-from fitgate.exact.balls.run import MOST_WORK, TooMuchWork
 
-__all__ = ["MOST_WORK", "Answer", "Formula", "TooMuchWork"]
+__all__ = ["Answer", "Formula"]

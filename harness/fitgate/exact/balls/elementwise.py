@@ -72,7 +72,6 @@ def _rint(value: arb) -> arb:
 
 def _at_edge(ufunc: np.ufunc, function: Callable[..., arb], *args: arb) -> arb:
     """Redo a result that is not finite. Poles and the ends of domains are at whole numbers."""
-    run.current().in_doubt = True
     args = tuple(map(_snapped, args))
     if (result := function(*args)).is_finite():
         return result
@@ -80,7 +79,10 @@ def _at_edge(ufunc: np.ufunc, function: Callable[..., arb], *args: arb) -> arb:
     in_floats = float(ufunc(*floats))
     if any(arg.is_exact() and not arg.is_finite() for arg in args):
         return as_meant(in_floats)
-    return arb(in_floats) if math.isinf(in_floats) and 0.0 in floats else arb.nan()
+    if any(arg == 0 for arg in args) and not math.isfinite(in_floats):
+        return arb(in_floats)
+    run.current().in_doubt = True
+    return arb.nan()
 
 
 def _with_edges(ufunc: np.ufunc, function: Callable[..., arb], *args: Raw) -> Raw:

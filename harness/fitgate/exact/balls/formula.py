@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from traceback import walk_tb
@@ -18,6 +18,7 @@ from fitgate.exact.balls.namespace import with_ball_numpy
 from fitgate.exact.balls.run import Place, Run
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
+from fitgate_base.mappings import named_parts
 
 _BITS = (128, 512, 4096)
 """At the last, a true zero's ball is below the smallest float, even for squares of 1e300."""
@@ -57,16 +58,25 @@ class Formula:
     def __call__(self, *args: Any, **options: Any) -> Answer:
         """Arrays among the arguments become balls.
 
-        Raises InputError for code that cannot run on balls, and TooMuchWork.
+        Raises InputError for code that cannot run on balls.
         """
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             answer, state = self._certified(args, options, reverse_ties=False)
-            if state.failure and self._runs_on_floats(args, options):
+            if state.failure and _is_finite(self.in_floats(*args, **options)):
                 raise state.failure
             if state.sorted_ties:
                 other, _ = self._certified(args, options, reverse_ties=True)
                 return _where_agreed(answer, other)
         return answer
+
+    def in_floats(self, *args: Any, **options: Any) -> Answer:
+        """The function as it is written, on copies of the data. It has no error bounds."""
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            try:
+                result = self._plain(*deepcopy(args), **deepcopy(options))
+                return Answer({name: np.array(part, float) for name, part in named_parts(result)})
+            except Exception:
+                return Answer()
 
     def _certified(self, args: Any, options: Any, reverse_ties: bool) -> tuple[Answer, Run]:
         for bits in _BITS:
@@ -84,13 +94,14 @@ class Formula:
         try:
             data = {name: _as_data(value) for name, value in options.items()}
             result = self._function(*map(_as_data, args), **data)
-            parts = {name: self._rounded(part) for name, part in _parts(result)}
+            parts = {name: self._rounded(part) for name, part in named_parts(result)}
         except (run.Stop, Exception) as error:
             raised = error
         if state.refusal:
             raise self._error(*state.refusal)
         if state.work > run.MOST_WORK or isinstance(raised, MemoryError):
-            raise run.TooMuchWork
+            state.in_doubt = False
+            return Answer(raised=self._error("the definition is too slow on so many rows", None))
         if raised is not None:
             return Answer(raised=self._explained(raised, state))
         values = {n: v * np.nan if state.undefined else v for n, (v, _) in parts.items()}
@@ -121,13 +132,6 @@ class Formula:
             state.failure = failure
         return raised
 
-    def _runs_on_floats(self, args: Any, options: Any) -> bool:
-        try:
-            result = self._plain(*deepcopy(args), **deepcopy(options))
-            return all(np.isfinite(part).all() for _, part in _parts(result))
-        except Exception:
-            return False
-
     def _error(self, message: str, place: Place | None) -> InputError:
         source = advice.source_of(place)
         return InputError(
@@ -139,19 +143,15 @@ def _as_data(value: Any) -> Any:
     return Balls(exactly(value)) if isinstance(value, np.ndarray) else value
 
 
-def _parts(result: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    if not isinstance(result, Mapping):
-        yield name, result
-        return
-    for key, part in result.items():
-        yield from _parts(part, f"{name}.{key}" if name else str(key))
-
-
 def _value(ball: arb) -> float:
     """Infinite only if too large for a float. A division by zero has no right answer."""
     if not ball.is_finite():
         return np.nan
     return float(ball) if ball != 0 else 0.0
+
+
+def _is_finite(answer: Answer) -> bool:
+    return bool(answer.values) and all(np.isfinite(v).all() for v in answer.values.values())
 
 
 def _is_certain(answer: Answer) -> bool:

@@ -37,10 +37,6 @@ class Stop(BaseException):
     """Ends a run. It is no Exception, so that the formula's own `except` cannot swallow it."""
 
 
-class TooMuchWork(Exception):
-    """The formula costs too much on this many rows."""
-
-
 @dataclass
 class Run:
     file: str = ""

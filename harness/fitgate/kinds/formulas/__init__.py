@@ -1,0 +1,1 @@
+"""Kinds whose referee is a textbook formula, run on high-precision numbers."""
