@@ -167,7 +167,7 @@ class DefinitionReferee(FormulaReferee):
                 scale = np.where(stuck, self._typical_move(stronger, name), scale)
         # A stable solver's error is relative to the whole array, however small one entry is.
         rounding = SENSITIVITY_FACTOR * self.tolerance.epsilon * np.fmax.reduce(np.abs(right), None)
-        return np.fmax(scale, rounding / self.tolerance.floor)
+        return np.asarray(np.fmax(scale, rounding / self.tolerance.floor))
 
     def _typical_move(
         self, vary: Callable[[Design, Ranges], Iterable[Design]], name: str
