@@ -147,6 +147,7 @@ class Collector:
     def __init__(self, design: Design, wanted: Collection[Quantity]) -> None:
         self.values: dict[str, Any] = {}
         self.shapes = {quantity.name: quantity.shape(design) for quantity in wanted}
+        self._flattened = {name for name, shape in self.shapes.items() if shape is None}
         self._design = design
 
     def add(self, index: int, returned: Mapping[str, Any]) -> None:
@@ -154,9 +155,9 @@ class Collector:
             value = returned.get(name)
             if value is None:
                 continue
-            if shape is None:
+            if shape is None or name in self._flattened:
                 value = as_numbers(value, name).ravel()
-                shape = self.shapes[name] = value.shape
+                shape = self.shapes[name] = shape or value.shape
             plain = type(value) is np.ndarray and value.dtype == float and value.shape == shape
             if not plain and (shape or not isinstance(value, float)):
                 value = self._reshaped(name, as_numbers(value, name), shape)

@@ -33,6 +33,7 @@ def _read_windows(
 ) -> Mapping[str, Any]:
     """A wrong number of windows is let through: it is a fault, not another kind of subject."""
     main, returns = interface.names[0], interface.call.returns
+    result = _by_name(result)
     named = dict(result) if isinstance(result, Mapping) else {}
     found = named | {
         name: _beside_main(value, name, request)
@@ -47,6 +48,14 @@ def _read_windows(
     if returns is Returns.FIT:
         return {**found, main: _coefficients(named.get(main, result), request)}
     return {**found, main: _rows(named.get(main, result), main, request)}
+
+
+def _by_name(result: Any) -> Any:
+    """A list with a mapping for each window becomes a mapping of lists."""
+    if not (isinstance(result, list) and result and isinstance(result[-1], Mapping)):
+        return result
+    each = [window if isinstance(window, Mapping) else {} for window in result]
+    return {name: [window.get(name) for window in each] for name in result[-1]}
 
 
 def _rows(value: Any, name: str, request: Request) -> Floats:

@@ -162,6 +162,8 @@ class Vocabulary:
             return Call("and", (Call("<=", (low, truth)), Call("<=", (truth, high))))
         if reason := self.why_unavailable(model, quantity):
             raise InputError(reason)
+        if self.quantities[model][quantity].extent is Extent.ANY:
+            raise InputError(f"{quantity} is an array for this subject; judge it with agrees")
         if self.quantities[model][quantity].per_term:
             return Name((FIT, model, quantity, _term(quantity, term, design.terms)))
         if term:
