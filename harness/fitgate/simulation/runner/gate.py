@@ -10,6 +10,7 @@ from fitgate.simulation.runner.progress import Interrupted, Progress, silent
 from fitgate.simulation.runner.run import Storage, execute, select
 from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.scenario.options import Options
+from fitgate.subjects.subject import FailureMode
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
 from fitgate_reports.baseline.compare import Baseline, read_baseline
@@ -58,7 +59,7 @@ class Gate:
         From one seed to another, the same fault's right digits vary by three, and a probe on
         which it barely shows may pass or fail.
         """
-        wrong = {c.id: c for c in report.checks if c.severity and c.severity.digits and not c.known}
+        wrong = {check.id: check for check in report.checks if _is_wrong_answer(check)}
         seeds = dict(baseline.known_failures)
         if seeds.keys() & wrong.keys():
             passed = (old.id for old in baseline.outcomes.values() if old.status is Status.PASS)
@@ -97,14 +98,17 @@ class Gate:
         return again
 
 
+def _is_wrong_answer(check: CheckResult) -> bool:
+    """A wrong value or an exception. Figures have their own allowance for chance."""
+    severity = check.severity
+    if severity is None or check.known:
+        return False
+    return bool(severity.digits) or any(error != FailureMode.HUNG for error in severity.errors)
+
+
 def _remeasured(check: CheckResult, again: CheckResult, seed: int) -> CheckResult:
-    assert check.severity is not None
     severity = again.severity if again.status is Status.FAIL else Severity(seed=seed)
-    if severity is None:
-        return check
-    # A new kind of crash is worse on whichever seed it shows.
-    errors = tuple(dict.fromkeys((*severity.errors, *check.severity.errors)))
-    return replace(check, severity=replace(severity, errors=errors), judged=again.judged)
+    return replace(check, severity=severity or check.severity, judged=again.judged)
 
 
 def _shares_a_fault(result: CheckResult, known: Iterable[CheckResult]) -> bool:
