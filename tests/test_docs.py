@@ -69,8 +69,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_names_everything():
-    for page, names in (
-        ("check", [*CAUSES, *LAWS]),
-        ("scenarios", QUANTITIES.keys() - {"predictions"}),
+    for pages, names in (
+        (["check", "fits"], [*CAUSES, *LAWS]),
+        (["scenarios"], QUANTITIES.keys() - {"predictions"}),
     ):
-        assert [name for name in names if f"`{name}`" not in text_of(f"docs/{page}.md")] == []
+        text = "".join(text_of(f"docs/{page}.md") for page in pages)
+        assert [name for name in names if f"`{name}`" not in text] == []

@@ -70,7 +70,7 @@ class ProbeRunner:
 
     def law(self, law: Law, blank: CheckResult, *, explain: bool = True) -> CheckResult:
         self._check_shape(None)
-        search = Search(law, self.caller.subject, self._tolerance)
+        search = Search(law, self.caller.subject, replace(self._tolerance, basic=True))
         findings = self._findings if explain else None
         return check_law(blank, search, findings, self._seed, _LAW_EXAMPLES)
 

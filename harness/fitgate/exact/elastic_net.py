@@ -37,20 +37,17 @@ class ElasticNet:
             start = {}
         return self._as_slopes(minimise(self, start))
 
-    def nearest_minimum(self, slopes: Floats) -> Floats | None:
-        """The minimum nearest to `slopes`, or None if there is only one.
+    @cached_property
+    def has_several_minima(self) -> bool:
+        """All minima have the same gradient, so they differ only in columns where that is ±λ."""
+        return self._tied_rank < len(self._tied)
 
-        All minima have the same gradient, so they differ only in columns whose gradient is ±λ,
-        keep those signs, and have the same fitted values (Tibshirani, 2013).
-        """
+    def nearest_minimum(self, slopes: Floats) -> Floats:
+        """Minima have the same fitted values, and the signs of the gradient (Tibshirani, 2013)."""
         from scipy.optimize import nnls
 
-        gradient = (self.targets - self.products * self.slopes).entries()
-        tied = [j for j, value in enumerate(gradient) if abs(value) == self.threshold]
-        rank = submatrix(self.products, tied, tied).rank()
-        if rank == len(tied):
-            return None
-        units = self._lengths[tied] * [1 if gradient[j] > 0 else -1 for j in tied]
+        tied, rank = list(self._tied), self._tied_rank
+        units = self._lengths[tied] * list(self._tied.values())
         signed = self._correlations[np.ix_(tied, tied)] * np.outer(np.sign(units), np.sign(units))
         fixed = _EQUALITY_WEIGHT * np.linalg.eigh(signed)[1][:, -rank:].T
         own = _floats(self.slopes)[tied, 0] * units
@@ -73,6 +70,16 @@ class ElasticNet:
             return None
         worst = max(violating, key=lambda j: abs(gradient[j]))
         return 2 * worst if gradient[worst] > 0 else 2 * worst + 1
+
+    @cached_property
+    def _tied(self) -> dict[int, int]:
+        """The columns whose gradient is ±λ, and its sign."""
+        gradient = enumerate((self.targets - self.products * self.slopes).entries())
+        return {j: 1 if value > 0 else -1 for j, value in gradient if abs(value) == self.threshold}
+
+    @cached_property
+    def _tied_rank(self) -> int:
+        return submatrix(self.products, list(self._tied), list(self._tied)).rank()
 
     def _as_slopes(self, point: Point) -> fmpq_mat:
         slopes = fmpq_mat(self.targets.nrows(), 1)

@@ -39,9 +39,12 @@ class PenalisedFit(OneFit):
 
     def adopt_nearest_minimum(self, coef: Floats) -> None:
         slopes = coef[int(self.design.intercept) :]
-        if np.isfinite(slopes).all():
-            nearest = self._problem.nearest_minimum(slopes)
-            self._adopt(self._slopes if nearest is None else [rational(b) for b in nearest])
+        if self.has_several_minima and np.isfinite(slopes).all():
+            self._adopt([rational(b) for b in self._problem.nearest_minimum(slopes)])
+
+    @property
+    def has_several_minima(self) -> bool:
+        return bool(self._problem.threshold) and self._problem.has_several_minima
 
     def _adopt(self, slopes: list[fmpq]) -> None:
         self._slopes = slopes
@@ -84,6 +87,10 @@ class PenalisedFit(OneFit):
 
 class ExactPenalised(ExactBlock[PenalisedFit]):
     names = (*ExactBlock.names, "r2", "rmse", "mse", "sse", "mae")
+
+    def has_several_minima(self, index: int) -> bool:
+        fit = self._fits[index]
+        return not isinstance(fit, str) and fit.has_several_minima
 
     def adopt_nearest_minimum(self, coef: Floats) -> None:
         """Where there are several minima, answer from now on with the one nearest to `coef`."""

@@ -16,6 +16,7 @@ _MODULES = (
     "least_squares",
     "metrics",
     "neighbours",
+    "fits",
     "estimator",
 )
 """Each has a tuple `KINDS`."""

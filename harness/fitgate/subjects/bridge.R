@@ -62,7 +62,24 @@ local({
     )
   }
 
+  from_glm <- function(fit) {
+    kept <- !is.na(coef(fit))
+    table <- summary(fit)$coefficients
+    column <- function(j) replace(coef(fit), kept, table[, j])
+    limits <- confint.default(fit)
+    # R reads a binomial's weights as numbers of trials, and rounds them for the likelihood.
+    rounds <- fit$family$family == "binomial" && any(fit$prior.weights %% 1 != 0)
+    list(
+      coef = replace(coef(fit), !kept, 0), se = column(2), t = column(3), p = column(4),
+      ci_low = limits[, 1], ci_high = limits[, 2], deviance = deviance(fit),
+      loglik = if (rounds) -deviance(fit) / 2 else as.numeric(logLik(fit))
+    )
+  }
+
   as_fit <- function(result) {
+    if (inherits(result, "glm") && result$family$family != "gaussian") {
+      return(suppressWarnings(from_glm(result)))
+    }
     if (inherits(result, "lm")) return(suppressWarnings(from_lm(result)))
     if (!is.list(result)) return(list(coef = result))
     if (is.null(result[["coef"]])) result[["coef"]] <- result[["coefficients"]]
