@@ -41,3 +41,20 @@ CLIPPING = Cause("clipping", "Do not force the value into a range: R² can be ne
 MUTATES_INPUT = Cause("mutates-input", "Copy an array before changing it in place.")
 KEEPS_STATE = Cause("keeps-state", "Start each call afresh: look for caches and shared attributes.")
 CRASH = Cause("crash", "This data is valid, so it should get an answer.")
+OVERFLOW = Cause(
+    "overflow",
+    "A value on the way leaves the range of floats: scale or shift first, or work in logarithms.",
+)
+THRESHOLD = Cause(
+    "threshold",
+    "The answer jumps when a number passes a fixed size. "
+    "Compare with zero exactly, or relative to the data.",
+)
+CONVERGENCE = Cause(
+    "convergence",
+    "The solver stops short of the solution. Standardise the columns and iterate longer, "
+    "or state its accuracy with --rtol.",
+)
+CONDITIONING = Cause(
+    "conditioning", "Digits are lost where columns differ in size: scale each before solving."
+)

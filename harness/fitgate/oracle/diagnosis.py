@@ -1,21 +1,19 @@
-"""Name a cause only on evidence: the output matches a mistake, or one change mends it."""
+"""Name a cause only on evidence that holds on fresh data too. Otherwise, describe what is seen."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from fitgate.core.design import Design
-from fitgate.core.input_format import InputFormat
 from fitgate.core.quantities import Unit
-from fitgate.oracle import causes, perturbations, row_evidence, stream_evidence
+from fitgate.oracle import causes, perturbations, row_evidence, solver_evidence, stream_evidence
 from fitgate.oracle.caller import Caller
-from fitgate.oracle.case import INPUTS, Case, Evaluation
+from fitgate.oracle.case import INPUTS, Evaluation
 from fitgate.oracle.causes import UNKNOWN, Cause
-from fitgate.oracle.mismatch import Mismatch
+from fitgate.oracle.inquiry import Inquiry as Inquiry
 from fitgate.oracle.mistakes import matching_mistake
+from fitgate.oracle.observations import observations
+from fitgate.oracle.onset import is_erratic
 
 _BY_CONTAINER = {
     "labelled": causes.INDEX_ALIGNMENT,
@@ -24,6 +22,8 @@ _BY_CONTAINER = {
     "columns": causes.BROADCASTING,
     "short": causes.DROPPED_ROWS,
 }
+_GROSS_DIGITS = 2.5
+_HUGE_RATIO = 1e3
 _TOWARDS_TIDY = (
     perturbations.offset,
     perturbations.scale,
@@ -32,64 +32,31 @@ _TOWARDS_TIDY = (
 )
 
 
-@dataclass
-class Inquiry:
-    """A failed evaluation, and ways to put its case to the subject again with one change."""
-
-    caller: Caller
-    evaluation: Evaluation
-
-    @property
-    def case(self) -> Case:
-        return self.evaluation.case
-
-    @property
-    def design(self) -> Design:
-        return self.case.design
-
-    @property
-    def fault(self) -> str:
-        return self.evaluation.faults[0]
-
-    @property
-    def wrong(self) -> Mismatch:
-        return self.evaluation.mismatches[0]
-
-    def ask(self, design: Design) -> Evaluation:
-        """Changed data seldom fits an integer type, so it is sent as floats."""
-        case = self.case.with_format(x_dtype="float64", y_dtype="float64", weights_dtype="float64")
-        names = (self.fault,) if self.fault in case.names else case.names
-        return self.caller.put(replace(case, design=design, names=names))
-
-    def mended_by(self, **changes: Any) -> bool:
-        return self.ask(replace(self.design, **changes)).is_right_about(self.fault)
-
-    def mended_in_plain_format(self) -> bool:
-        if self.case.input_format == InputFormat():
-            return False
-        plain = replace(self.case, input_format=InputFormat())
-        return self.caller.put(plain).is_right_about(self.fault)
-
-    def first_to_help(self, choices: Iterable[perturbations.Perturbation]) -> Cause | None:
-        return next(filter(None, (each.diagnose(self.ask, self.fault) for each in choices)), None)
-
-
 Step = Callable[[Inquiry], Cause | None]
 """One experiment. None leaves the question to the next."""
 
 
 def diagnose(caller: Caller, evaluation: Evaluation) -> Cause:
     """The cause of the evaluation's first fault."""
+    return cause_of(Inquiry(caller, evaluation))
+
+
+def cause_of(inquiry: Inquiry) -> Cause:
+    evaluation = inquiry.evaluation
     if evaluation.faults == (INPUTS,):
         return causes.MUTATES_INPUT
-    inquiry = Inquiry(caller, evaluation)
     if evaluation.crash:
         return _crash(inquiry)
     if inquiry.fault not in evaluation.answers.values:
         return Cause(None, "Return it for all valid data.")
     steps = evaluation.case.kind.diagnosis or USUAL_STEPS
     with np.errstate(all="ignore"):
-        return next(filter(None, (step(inquiry) for step in steps)), UNKNOWN)
+        cause = next(filter(None, (step(inquiry) for step in steps)), UNKNOWN)
+        if cause.tag:
+            return cause
+        if inquiry.relation:
+            return inquiry.described(cause if cause.advice else inquiry.relation.cause)
+        return cause if cause.advice else Cause(None, observations(inquiry))
 
 
 def _crash(inquiry: Inquiry) -> Cause:
@@ -117,10 +84,16 @@ def missing_values(inquiry: Inquiry) -> Cause | None:
 
 def constant_outcome(inquiry: Inquiry) -> Cause | None:
     undefined = np.isnan(inquiry.wrong.right) and inquiry.case.input_format.container == "array"
-    if undefined and inquiry.case.referee.is_constant:
+    if not undefined or not inquiry.case.referee.is_constant:
+        return None
+    # The mean of zeros is exact, so no rounding noise is left.
+    at_zero = inquiry.ask(inquiry.design.with_outcome(lambda y: y - inquiry.design.y[:, :1]))
+    if inquiry.fault not in at_zero.faults:
         advice = "The outcome is constant, and its rounded mean leaves noise: test max == min."
         return causes.CANCELLATION.advising(advice)
-    return None
+    advice = "The outcome is constant, so this is undefined: test max == min, and return NaN."
+    divided_by_epsilon = abs(at_zero.mismatches[0].got) > _HUGE_RATIO
+    return causes.REGULARISATION if divided_by_epsilon else Cause(None, advice)
 
 
 def input_format(inquiry: Inquiry) -> Cause | None:
@@ -146,6 +119,32 @@ def _in_a_stream(inquiry: Inquiry) -> Cause:
     )
 
 
+def unrepeatable(inquiry: Inquiry) -> Cause | None:
+    """No other experiment means anything if the same data gets another answer each time."""
+    wrong, again = inquiry.wrong, inquiry.caller.put(inquiry.case)
+    change = abs(row_evidence.value_like(again, wrong) - wrong.got)
+    if not change > 1e-3 * abs(wrong.got - wrong.right):
+        return None
+    advice = "The same data gets another answer on each call: look for random draws or kept state."
+    return warned_of_convergence(inquiry) or too_few_passes(inquiry) or Cause(None, advice)
+
+
+def warned_of_convergence(inquiry: Inquiry) -> Cause | None:
+    warned = any("converg" in words.lower() for words in inquiry.evaluation.answers.warnings)
+    return causes.CONVERGENCE if warned else None
+
+
+def too_few_passes(inquiry: Inquiry) -> Cause | None:
+    """Stochastic gradient descent depends on the rows' order, and gains from seeing them again."""
+
+    def gains(each: Inquiry) -> bool:
+        return solver_evidence.gains_from_more_passes(each.ask, each.evaluation)
+
+    is_solved = solver_evidence.is_fit(inquiry.evaluation) and inquiry.fault == "coef"
+    found = is_solved and inquiry.holds_on_fresh_data(gains) and not inquiry.relation
+    return causes.CONVERGENCE if found else None
+
+
 def mistake_in_a_tail(inquiry: Inquiry) -> Cause | None:
     """A tiny p-value is wrong only on hard data, which would otherwise take the blame."""
     is_tail = inquiry.case.kind.by_name[inquiry.fault].unit is Unit.PROBABILITY
@@ -156,27 +155,55 @@ def hard_numbers(
     inquiry: Inquiry, ways_to_ease: Sequence[perturbations.Maker] = _TOWARDS_TIDY
 ) -> Cause | None:
     found = inquiry.first_to_help(perturbations.in_turn(inquiry.design, ways_to_ease))
-    if found and found.tag == causes.CANCELLATION.tag:
-        # Cancellation loses digits in any units. A fixed decimal place does not.
-        return small_numbers(inquiry) or found
+    if found and found.tag in (causes.CANCELLATION.tag, causes.CONDITIONING.tag):
+        # These lose digits in any units. A fixed decimal place does not.
+        return _fixed_decimals(inquiry) or found
     return found
 
 
+def _fixed_decimals(inquiry: Inquiry) -> Cause | None:
+    found = inquiry.first_to_help(perturbations.enlarging(inquiry.design))
+    return found if found == causes.ROUNDING else None
+
+
 def small_numbers(inquiry: Inquiry) -> Cause | None:
-    return inquiry.first_to_help(perturbations.enlarging(inquiry.design))
+    found = inquiry.first_to_help(perturbations.enlarging(inquiry.design))
+    if found is None or inquiry.wrong.digits > _GROSS_DIGITS:
+        return found
+    if found != causes.REGULARISATION:
+        return None if inquiry.relation else found
+    # Large numbers drown any constant. One that shows so plainly is a penalty, or no epsilon.
+    wrong = [each.mismatches[0] for each in inquiry.fresh.failures or [inquiry.evaluation]]
+    if inquiry.fault == "coef" and all(abs(each.got) < abs(each.right) for each in wrong):
+        return inquiry.described(found)
+    return None if inquiry.relation else perturbations.FADES
 
 
 def weights(inquiry: Inquiry) -> Cause | None:
-    weighted = inquiry.design.weights is not None
-    return causes.WEIGHTS if weighted and inquiry.mended_by(weights=None) else None
+    if inquiry.design.weights is None or not inquiry.mended_by(weights=None):
+        return None
+    return inquiry.described(causes.WEIGHTS)
 
 
 def known_mistake(inquiry: Inquiry) -> Cause | None:
-    cause, y = matching_mistake(inquiry.evaluation), inquiry.design.y
-    # On round numbers, two formulas can give the same value by chance.
-    shaken = y + 1e-3 * y.std() * np.random.default_rng(0).standard_normal(y.shape)
-    again = cause and matching_mistake(inquiry.ask(replace(inquiry.design, y=shaken)))
-    return cause if again == cause else None
+    """On one data set, above all a small or round one, two formulas can agree by chance."""
+    if not matching_mistake(inquiry.evaluation) or not inquiry.fresh.failures:
+        return None
+    failures = [inquiry.evaluation, *inquiry.fresh.failures]
+    cause = matching_mistake(*failures)
+    is_constant = inquiry.fresh.always and len({each.mismatches[0].got for each in failures}) == 1
+    # Any constant is the right value rounded, if the right values happen to lie near it.
+    if cause is None or (cause == causes.ROUNDING and is_constant):
+        return None
+    return inquiry.described(cause)
+
+
+def stopped_early(inquiry: Inquiry) -> Cause | None:
+    failures = [inquiry.evaluation, *inquiry.fresh.failures]
+    descends = len(failures) > 2 and all(map(solver_evidence.stopped_descending, failures))
+    return (
+        causes.CONVERGENCE if descends and not inquiry.relation else warned_of_convergence(inquiry)
+    )
 
 
 def changed_inputs(inquiry: Inquiry) -> Cause | None:
@@ -191,31 +218,41 @@ def single_precision(inquiry: Inquiry) -> Cause | None:
     again = inquiry.ask(inquiry.design.with_columns(scaled).with_outcome(scaled)).mismatches
     if not again or abs(again[0].digits - inquiry.wrong.digits) > 0.01:
         return None
-    return causes.PRECISION if perturbations.is_erratic(inquiry.ask, inquiry.evaluation) else None
+    return causes.PRECISION if is_erratic(inquiry.ask, inquiry.evaluation) else None
 
 
 def intercept(inquiry: Inquiry) -> Cause | None:
     design = inquiry.design
     if not design.intercept:
-        return causes.INTERCEPT if inquiry.mended_by(intercept=True) else None
+        return inquiry.described(causes.INTERCEPT) if inquiry.mended_by(intercept=True) else None
+    # A slight error that centring hides is a ridge or a rounding of the intercept.
+    if inquiry.wrong.digits > _GROSS_DIGITS or not inquiry.holds_on_fresh_data(_right_if_centred):
+        return None
+    if inquiry.fault == "coef" and inquiry.wrong.position == 0:
+        advice = "The slopes are right. The intercept is the mean of y − slopes × x."
+        return inquiry.described(causes.INTERCEPT.advising(advice))
+    advice = f"It is right on centred data. {causes.INTERCEPT.advice}"
+    return inquiry.described(causes.INTERCEPT.advising(advice))
+
+
+def _right_if_centred(inquiry: Inquiry) -> bool:
+    design = inquiry.design
     x_mean, y_mean = design.X.mean(axis=1, keepdims=True), design.y.mean()
     centred = design.with_columns(lambda X: X - x_mean).with_outcome(lambda y: y - y_mean)
-    # A slight error that centring hides is a ridge or a rounding of the intercept.
-    gross = inquiry.wrong.digits < 2.5
-    return (
-        causes.INTERCEPT if gross and inquiry.ask(centred).is_right_about(inquiry.fault) else None
-    )
+    return inquiry.ask(centred).is_right_about(inquiry.fault)
 
 
 def rows(inquiry: Inquiry) -> Cause | None:
-    if row_evidence.drops_rows(inquiry.ask, inquiry.evaluation):
+    if inquiry.relation:
+        return None
+    if inquiry.holds_on_fresh_data(lambda each: row_evidence.drops_rows(each.ask, each.evaluation)):
         return causes.DROPPED_ROWS
     averages = row_evidence.averages_batches(inquiry.ask, inquiry.evaluation)
     return causes.BATCH_AVERAGE if averages else None
 
 
 def small_error(inquiry: Inquiry) -> Cause | None:
-    if inquiry.wrong.digits <= 3 or inquiry.case.tolerance.rtol:
+    if inquiry.wrong.digits <= 3 or inquiry.case.tolerance.rtol or inquiry.relation:
         return None
     advice = "The error is small. If the solver is iterative, state its accuracy with --rtol."
     return Cause(None, advice)
@@ -227,14 +264,17 @@ def usual_steps(*, first: Iterable[Step] = (), last: Iterable[Step] = ()) -> tup
         missing_values,
         *first,
         input_format,
+        unrepeatable,
         mistake_in_a_tail,
         hard_numbers,
         weights,
         known_mistake,
         changed_inputs,
         single_precision,
+        stopped_early,
         intercept,
         rows,
+        too_few_passes,
         small_numbers,
         *last,
         small_error,

@@ -8,12 +8,15 @@ from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import INPUTS, Evaluation
 from fitgate.oracle.causes import Cause
 from fitgate.oracle.counterexample import of_evaluation
-from fitgate.oracle.diagnosis import diagnose
+from fitgate.oracle.diagnosis import cause_of
+from fitgate.oracle.inquiry import Inquiry
 from fitgate.oracle.pictures import scatter_of
-from fitgate.oracle.shrinking import shrink
+from fitgate.oracle.shrinking import crash_signature, shrink
 from fitgate_reports.results.records import CheckResult
 
 _MOST_RESTARTS = 3
+_OF_THE_CALL = (causes.KEEPS_STATE, causes.MUTATES_INPUT)
+"""These are one fault, whichever quantities they spoil."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,14 @@ class Finding:
     @property
     def key(self) -> Hashable:
         """Equal for two failures that one example can stand for."""
-        if crash := self.smallest.crash:
-            innermost_frame = crash.details.rpartition('File "')[2].partition("\n")[0]
-            return crash.message.partition(":")[0], innermost_frame
-        return self.cause.tag or (self.smallest.faults[0], self.cause.advice)
+        if self.cause in _OF_THE_CALL:
+            return self.cause
+        crash = self.smallest.crash
+        return self.cause, crash_signature(crash) if crash else self.fault
+
+    @property
+    def fault(self) -> str:
+        return self.smallest.faults[0]
 
 
 class Findings:
@@ -51,9 +58,12 @@ class Findings:
         """`result`, with the message, cause and counterexample of the failed `evaluation`."""
         fault = next(filter(self.is_new, evaluation.faults), evaluation.faults[0])
         finding = self._everywhere.get(fault)
-        if finding is None:
-            evaluation = evaluation.only(fault)
-            finding = self._investigate(result.id, evaluation)
+        # A quantity that is wrong while the finding's own is right has a fault of its own.
+        if finding is None or (
+            finding.fault in evaluation.right_names and finding.cause not in _OF_THE_CALL
+        ):
+            faults, evaluation = evaluation.faults, evaluation.only(fault)
+            finding = self._investigate(result.id, evaluation, faults)
         self._note_everywhere(finding, fault, on_tidy_data)
         is_first = finding.check_id == result.id
         shown = finding.smallest if is_first else evaluation
@@ -67,7 +77,7 @@ class Findings:
             counterexample=of_evaluation(finding.smallest, self.caller.subject, shrunk=True),
             evidence=(*(scatter_of(shown) if is_first else ()), *result.evidence),
             like=None if is_first else finding.check_id,
-            warnings=evaluation.answers.warnings,
+            warnings=shown.answers.warnings,
         )
 
     def _note_everywhere(self, finding: Finding, fault: str, on_tidy_data: Collection[str]) -> None:
@@ -79,37 +89,50 @@ class Findings:
             if name != INPUTS or finding.cause == causes.MUTATES_INPUT:
                 self._everywhere.setdefault(name, finding)
 
-    def _investigate(self, check_id: str, evaluation: Evaluation) -> Finding:
+    def _investigate(
+        self, check_id: str, evaluation: Evaluation, faults: Collection[str]
+    ) -> Finding:
+        """`faults` are all the quantities that were wrong on this data."""
         if remembered := self._with_an_earlier_call(evaluation):
             state = Finding(check_id, causes.KEEPS_STATE, remembered)
-            return self._by_key.setdefault(causes.KEEPS_STATE.tag, state)
-        finding = Finding(check_id, self._cause(evaluation), evaluation)
-        if finding.key not in self._by_key:
-            finding = self._shrunk(finding)
-        return self._by_key.setdefault(finding.key, finding)
+            return self._by_key.setdefault(state.key, state)
+        cause, inquiry = self._diagnose(evaluation)
+        finding = Finding(check_id, cause, evaluation)
+        for key in (finding.key, *((cause, fault) for fault in faults if cause.tag)):
+            if key in self._by_key:
+                return self._by_key[key]
+        smaller = reversed(shrink(self.caller, evaluation)[1:])
+        smallest = next((each for each in smaller if self._shows(each, cause, inquiry)), evaluation)
+        return self._by_key.setdefault(finding.key, replace(finding, smallest=smallest))
 
-    def _cause(self, evaluation: Evaluation) -> Cause:
+    def _diagnose(self, evaluation: Evaluation) -> tuple[Cause, Inquiry | None]:
         """A subject that differs from another has a cause only if it is the one that is wrong."""
         case = evaluation.case
         if case.peer and not evaluation.crash:
-            evaluation = replace(evaluation, case=replace(case, peer=None))
+            evaluation = _without_peer(evaluation)
             if evaluation.case.referee.too_costly(case.names[0]):
-                return causes.UNKNOWN
+                return causes.UNKNOWN, None
             if evaluation.is_right_about(case.names[0]):
-                return Cause(None, "By exact arithmetic, the subject is right on this data.")
-        return diagnose(self.caller, evaluation) if evaluation.faults else causes.UNKNOWN
+                return Cause(None, "By exact arithmetic, the subject is right on this data."), None
+        if not evaluation.faults:
+            return causes.UNKNOWN, None
+        inquiry = Inquiry(self.caller, evaluation)
+        return cause_of(inquiry), inquiry
 
-    def _shrunk(self, finding: Finding) -> Finding:
-        """The smallest example that has the same cause."""
-        for smaller in reversed(shrink(self.caller, finding.smallest)[1:]):
-            if smaller.crash:
-                return replace(finding, smallest=smaller)
-            cause = self._cause(smaller)
-            if cause.tag == finding.cause.tag:
-                return replace(finding, smallest=smaller)
-            if finding.cause.tag is None:
-                return Finding(finding.check_id, cause, smaller)
-        return finding
+    def _shows(self, smaller: Evaluation, cause: Cause, inquiry: Inquiry | None) -> bool:
+        """Whether what is said of a failure is also true of this smaller example of it.
+
+        The example never changes what is said: on a few round numbers, many formulas coincide.
+        """
+        if smaller.crash or inquiry is None:
+            return True
+        if relation := inquiry.relation_told:
+            exactly = _without_peer(smaller)
+            return exactly.faults[:1] == (inquiry.fault,) and relation.explains(exactly)
+        if cause.tag is None:
+            return True
+        # Too few rows may hide the evidence for a cause. They must not point to another.
+        return self._diagnose(smaller)[0].tag in (cause.tag, None)
 
     def _with_an_earlier_call(self, evaluation: Evaluation) -> Evaluation | None:
         """If a fresh process gets the case right: a pair of calls that shows the state."""
@@ -131,3 +154,8 @@ class Findings:
             if again.faults:
                 return again
         return evaluation
+
+
+def _without_peer(evaluation: Evaluation) -> Evaluation:
+    case = evaluation.case
+    return replace(evaluation, case=replace(case, peer=None)) if case.peer else evaluation

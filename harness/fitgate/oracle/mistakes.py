@@ -70,26 +70,39 @@ class Mistake:
     """The values that the wrong number could have under this mistake."""
 
 
-def matching_mistake(evaluation: Evaluation) -> Cause | None:
-    """The cause of the first of the kind's mistakes that would give the first wrong value."""
+def matching_mistake(evaluation: Evaluation, *others: Evaluation) -> Cause | None:
+    """The cause of the kind's first mistake that would give each evaluation's first wrong value."""
+    clues = [_clue(each) for each in (evaluation, *others)]
+    with np.errstate(all="ignore"):
+        for mistake in evaluation.case.kind.mistakes:
+            if all(clue and _gives_the_wrong_value(mistake, clue) for clue in clues):
+                return mistake.cause
+    return None
+
+
+def _clue(evaluation: Evaluation) -> Clue | None:
     case = evaluation.case
     if not evaluation.mismatches or case.complete or case.input_format.container == "short":
         return None
     wrong = evaluation.mismatches[0]
     if case.referee.errors or not np.isfinite([wrong.got, wrong.right]).all():
         return None
-    clue = Clue(wrong, case.referee, evaluation.answers.values)
+    return Clue(wrong, case.referee, evaluation.answers.values)
+
+
+def _gives_the_wrong_value(mistake: Mistake, clue: Clue) -> bool:
+    wrong = clue.wrong
     slack = min(_MATCH * abs(wrong.got - wrong.right), 1e-6 * (abs(wrong.got) or wrong.size))
-    with np.errstate(all="ignore"):
-        for mistake in case.kind.mistakes:
-            if any(abs(value - wrong.got) <= slack for value in mistake.gives(clue)):
-                return mistake.cause
-    return None
+    return any(abs(value - wrong.got) <= slack for value in mistake.gives(clue))
 
 
 def _rounded(clue: Clue) -> Iterator[Any]:
     wrong = clue.wrong
-    if clue.unit is Unit.COUNT or not wrong.got:
+    if clue.unit is Unit.COUNT:
+        return
+    if not wrong.got:
+        # Any value rounds to zero at some place, but only a small one at a usual place.
+        yield round(wrong.right, 2)
         return
     for places in range(13):
         yield from (round(wrong.right, places), np.trunc(wrong.right * 10**places) / 10**places)

@@ -1,8 +1,4 @@
-"""Ease a failing case in one respect, and see how the error comes back as it is made hard again.
-
-A threshold switches on at once. An epsilon or a ridge bends the answer smoothly. Lost digits make
-an error that changes at random with the slightest change to the data.
-"""
+"""Ease a failing case in one respect, and name the cause by how the error comes back."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,25 +8,27 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.oracle import causes
 from fitgate.oracle.caller import Ask
-from fitgate.oracle.case import Evaluation
 from fitgate.oracle.causes import Cause
+from fitgate.oracle.fresh import spread_of as spread_of
+from fitgate.oracle.fresh import with_noise
+from fitgate.oracle.onset import Growth, Onset, Turn, follows_a_power
+from fitgate.oracle.solver_evidence import is_fit, lost_rank
 from fitgate.regression import LeastSquares
 from fitgate_base.arrays import Floats
 
-Turn = Callable[[float], Design]
-"""From the failing data at 0 to the easy data at 1."""
-
-_BISECTIONS = 11
-_SUDDEN = 0.02
-"""An error of this share of the value, just past the point where it was right, is a jump."""
-_PAST_THE_EDGE = 1 / 32
 _FAR = 30
 _ENLARGEMENT = 2.0**27
 _CUTOFF, _RIDGE, _LOST = causes.RANK_CUTOFF, causes.REGULARISATION, causes.CANCELLATION
+_CAPPED = causes.CLIPPING.advising(
+    "It is exact up to some size of data, and ever more wrong beyond: remove the cap or floor."
+)
+FADES = Cause(None, "The error fades as the numbers grow: look for a fixed tolerance or constant.")
 
 
 @dataclass(frozen=True)
 class Perturbation:
+    """A rank cut-off and regularisation are named only if further evidence bears them out."""
+
     turn: Turn
     sudden: Cause
     """The cause if the error appears all at once."""
@@ -38,50 +36,69 @@ class Perturbation:
     """If it grows steadily."""
     erratic: Cause
     """If it changes at random with the slightest change to the data."""
+    decades: float = 4
+    """By how many powers of ten the data is eased."""
 
     def diagnose(self, ask: Ask, fault: str) -> Cause | None:
         """None if easing the data this way does not help."""
         easy = ask(self.turn(1))
         if not easy.is_right_about(fault):
             return None
-        wrong, right, edge = 0.0, 1.0, ask(self.turn(0))
-        for _ in range(_BISECTIONS):
-            evaluation = ask(self.turn(middle := (wrong + right) / 2))
-            if evaluation.faults:
-                wrong, edge = middle, evaluation
-            else:
-                right = middle
-        first = edge.mismatches[0] if edge.mismatches else None
-        if first is None or not np.isfinite(first.got):
-            cause = self.erratic if first else self.sudden
-        elif abs(first.got - first.right) > _SUDDEN * max(abs(first.right), 1e-3 * first.size):
-            cause = self.sudden
-        else:
-            # At the very edge, a floor such as max(x, 1e-10) looks erratic too.
-            past = ask(self.turn(max(wrong - _PAST_THE_EDGE, 0)))
-            cause = (
-                self.erratic if is_erratic(ask, past if past.mismatches else edge) else self.smooth
+        # On data with an SD of exactly 1, many wrong formulas give the right value.
+        noisy = with_noise(easy.case.kind, easy.case.design, np.random.default_rng(0))
+        if any(wrong.name == fault and wrong.digits < 4 for wrong in ask(noisy).mismatches):
+            return None
+        onset = Onset(ask, self.turn, self.decades, fault)
+        return self._cause(onset, fault) if onset.was_found else None
+
+    def _cause(self, onset: Onset, fault: str) -> Cause | None:
+        match growth := onset.growth:
+            case Growth.OUT_OF_RANGE:
+                return causes.OVERFLOW
+            case Growth.STEEP:
+                return causes.CONVERGENCE if fault == "coef" else None
+            case Growth.ERRATIC:
+                return self.erratic
+            case Growth.JUMP:
+                return _what_jumped(onset, fault) if self.sudden == _CUTOFF else self.sudden
+        if self.smooth != _RIDGE:
+            return self.smooth
+        if growth is Growth.KINK:
+            return (
+                _RIDGE
+                if _is_small(onset.edge.case.design) or self.erratic.tag == _LOST.tag
+                else _CAPPED
             )
-        return cause
+        only_rescaled = self.erratic == causes.ROUNDING
+        if only_rescaled and onset.past.mismatches and not follows_a_power(onset.ask, onset.past):
+            return causes.CONVERGENCE if fault == "coef" else FADES
+        return _RIDGE
 
 
 Maker = Callable[[Design], Perturbation | None]
 """Gives None if the data is not hard in its respect."""
 
 
-def is_erratic(ask: Ask, failed: Evaluation) -> bool:
-    """Whether the relative error changes much when the data's scale changes by a thousandth."""
-    design, wrong, errors = failed.case.design, failed.mismatches[0], []
-    for factor in (1, 1.00071, 0.99913, 1.00137):
-        evaluation = ask(rescaled(design, np.array(factor**2), np.array(factor))(1))
-        if wrong.name not in evaluation.answers.values:
-            return False
-        referee, at = evaluation.case.referee, wrong.position or 0
-        error = (evaluation.answers.values[wrong.name] - referee.right(wrong.name)) / referee.size(
-            wrong.name
-        )
-        errors.append(error.flat[at])
-    return bool(np.ptp(errors) > 0.1 * np.abs(errors).max())
+def _what_jumped(onset: Onset, fault: str) -> Cause:
+    """A test of rank looks at the predictors alone, so y's scale makes no difference to it."""
+    edge = onset.edge
+    if not is_fit(edge):
+        return causes.THRESHOLD
+    for factor in (2.0**20, 2.0**-20):
+        scaled = rescaled(edge.case.design, np.array(1.0), np.array(factor))(1)
+        if onset.ask(scaled).is_right_about(fault):
+            return causes.THRESHOLD
+    if fault != "coef":
+        return _CUTOFF
+    return lost_rank(edge) or lost_rank(onset.start) or causes.THRESHOLD
+
+
+def _is_small(design: Design) -> bool:
+    return bool(np.append(spread_of(design.X), spread_of(design.y)).min() < 0.3)
+
+
+def _decades(*factors: Floats | float) -> float:
+    return max(float(np.abs(np.log10(factor)).max(initial=1)) for factor in factors)
 
 
 def in_turn(design: Design, makers: Sequence[Maker]) -> Iterator[Perturbation]:
@@ -96,14 +113,7 @@ def enlarging(design: Design) -> Iterator[Perturbation]:
     """Larger numbers drown a fixed epsilon or a fixed number of decimals."""
     for x_factor, y_factor in ((_ENLARGEMENT, _ENLARGEMENT), (1, _ENLARGEMENT), (_ENLARGEMENT, 1)):
         turn = rescaled(design, np.array(x_factor), np.array(y_factor))
-        yield Perturbation(turn, _CUTOFF, _RIDGE, causes.ROUNDING)
-
-
-def spread_of(values: Floats) -> Floats:
-    peak = np.abs(values).max(axis=1, keepdims=True)
-    peak = np.where(peak > 0, peak, 1.0)
-    spread = (values / peak).std(axis=1, keepdims=True) * peak
-    return np.where(spread > 1e-14 * peak, spread, peak)
+        yield Perturbation(turn, _CUTOFF, _RIDGE, causes.ROUNDING, _decades(_ENLARGEMENT))
 
 
 def rescaled(design: Design, x_factor: Floats, y_factor: Floats) -> Turn:
@@ -126,7 +136,7 @@ def offset(design: Design) -> Perturbation | None:
         moved = design.with_columns(lambda X: (X - x_mean) + x_mean / x_far**t)
         return moved.with_outcome(lambda y: (y - y_mean) + y_mean / y_far**t) if t else design
 
-    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST)
+    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST, _decades(x_far, y_far))
 
 
 def scale(design: Design) -> Perturbation | None:
@@ -137,7 +147,8 @@ def scale(design: Design) -> Perturbation | None:
     turn = rescaled(design, 1 / x_spread, 1 / y_spread)
     # Digits lost where columns differ in size are a solver's doing, not a fixed decimal place's.
     uneven = len(decades) > 2 and np.ptp(decades[:-1]) > 2
-    return Perturbation(turn, _CUTOFF, _RIDGE, _CUTOFF if uneven else causes.ROUNDING)
+    erratic = causes.CONDITIONING if uneven else causes.ROUNDING
+    return Perturbation(turn, _CUTOFF, _RIDGE, erratic, _decades(x_spread, y_spread))
 
 
 def collinearity(design: Design) -> Perturbation | None:
@@ -154,7 +165,7 @@ def collinearity(design: Design) -> Perturbation | None:
         return eased if t else design
 
     advice = "Solve by QR or SVD: forming XᵀX squares the condition number."
-    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST.advising(advice))
+    return Perturbation(turn, _CUTOFF, _RIDGE, _LOST.advising(advice), _decades(sizes[0] / sizes))
 
 
 def noise(design: Design) -> Perturbation | None:
@@ -168,4 +179,4 @@ def noise(design: Design) -> Perturbation | None:
         return replace(design, y=fitted + residuals * ratio**t) if t else design
 
     advice = "Sum the squared residuals themselves, not a difference of large sums."
-    return Perturbation(turn, causes.ROUNDING, _RIDGE, _LOST.advising(advice))
+    return Perturbation(turn, causes.THRESHOLD, _RIDGE, _LOST.advising(advice), _decades(ratio))

@@ -1,59 +1,123 @@
 """Evidence on which rows a subject uses: whether it leaves some out, or groups them."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from fitgate.core.design import Design
+from fitgate.core.quantities import Extent
 from fitgate.oracle.caller import Ask
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.mismatch import Mismatch
 
 _FEW_ROWS = 12
+_SHORT = 200
 _LONG = 20_000
+_MOST_BATCHES = 500
 
 
 def drops_rows(ask: Ask, evaluation: Evaluation) -> bool:
-    design, wrong = evaluation.case.design, evaluation.mismatches[0]
+    """The value is right for some of the rows, or there is a row that makes no difference."""
+    design = evaluation.case.design
     if any(_explains(design.rows(kept), evaluation) for kept in _subsets(design)):
         return True
-    long = design.n > _LONG
-    rows = np.unique(np.linspace(0, design.n - 1, 3 if long else _FEW_ROWS).astype(int))
-    rows = np.union1d(rows, [1, design.n - 2])
-    moved = [ask(_moved(design, row)) for row in rows]
-    if any(_is_unmoved(each, wrong) for each in moved):
-        return any(
-            value_like(each, wrong) != wrong.got and not _is_unmoved(each, wrong) for each in moved
-        )
-    if design.n < len(design.terms) + 3:
-        return False
-    return any(ask(_harmless(design, row)).is_right_about(wrong.name) for row in (0, design.n - 1))
+    rows = np.unique(np.linspace(0, design.n - 1, 3 if design.n > _LONG else _FEW_ROWS).astype(int))
+    # Code that loses a last block of long data may still count it in the means.
+    name = evaluation.mismatches[0].name
+    by_length = design.n > _SHORT and ask(design.rows(slice(_SHORT // 4))).is_right_about(name)
+    share = 0.1 if by_length else 1e-7
+    ignored = (
+        _is_ignored(ask, evaluation, row, share) for row in np.union1d(rows, [1, design.n - 2])
+    )
+    first = next(ignored)
+    # If no row makes a difference, the subject is not looking at this array at all.
+    return any(each != first for each in ignored)
 
 
 def averages_batches(ask: Ask, evaluation: Evaluation) -> bool:
-    """It is right while the data is short or every stretch of it is alike, and order matters."""
-    design, wrong = evaluation.case.design, evaluation.mismatches[0]
-    shuffled = design.rows(np.random.default_rng(0).permutation(design.n))
-    if not abs(value_like(ask(shuffled), wrong) - wrong.got) > 1e-3 * abs(wrong.got - wrong.right):
+    """Whether the value is a mean over batches, of a fixed size or of a fixed number."""
+    if not depends_on_order(ask, evaluation):
         return False
+    design, name = evaluation.case.design, evaluation.mismatches[0].name
     fewest = len(design.terms) + 1
-    # 240 repeats split evenly into any small number of batches.
-    alike = design.rows(np.tile(np.arange(fewest), 240))
-    return any(ask(each).is_right_about(wrong.name) for each in (design.rows(slice(fewest)), alike))
+    # A batch is as long as the longest data on which the subject is right.
+    lengths = range(fewest, design.n)
+    size = (
+        fewest
+        - 1
+        + bisect_left(lengths, True, key=lambda n: name in ask(design.rows(slice(n))).faults)
+    )
+    splits = (np.array_split(np.arange(design.n), count) for count in range(2, 11))
+    return _averages_batches_of(evaluation, size) or any(
+        _is_mean_over(s, evaluation) for s in splits
+    )
+
+
+def _averages_batches_of(evaluation: Evaluation, size: int) -> bool:
+    rows = np.arange(evaluation.case.design.n)
+    return len(rows) <= _MOST_BATCHES * size and _is_mean_over(
+        np.split(rows, rows[size::size]), evaluation
+    )
+
+
+def _is_mean_over(batches: Sequence[np.ndarray], evaluation: Evaluation) -> bool:
+    """Of the batches' right values or of their squares, with or without regard to their sizes."""
+    case, wrong = evaluation.case, evaluation.mismatches[0]
+    designs = [case.design.rows(rows) for rows in batches if len(rows)]
+    if not all(map(case.kind.domain.contains, designs)) or case.kind.by_name[
+        wrong.name
+    ].extent not in (Extent.ONE, Extent.TERMS):
+        return False
+    at = wrong.position or 0
+    scores = np.array([case.referee.on(design).right(wrong.name).flat[at] for design in designs])
+    return any(
+        abs(np.average(scores**power, weights=sizes) - wrong.got**power)
+        <= 1e-4 * abs(wrong.right**power - wrong.got**power)
+        for power in (1, 2)
+        for sizes in (None, [design.n for design in designs])
+    )
+
+
+def depends_on_order(ask: Ask, evaluation: Evaluation) -> bool:
+    design = evaluation.case.design
+    shuffled = ask(design.rows(np.random.default_rng(0).permutation(design.n)))
+    return only_the_subject_moves(shuffled, evaluation.mismatches[0])
+
+
+def only_the_subject_moves(changed: Evaluation, wrong: Mismatch) -> bool:
+    """On the changed data the right value is as it was in `wrong`, and the subject's is not."""
+    slight = 1e-3 * abs(wrong.got - wrong.right)
+    moves = abs(value_like(changed, wrong) - wrong.got) > slight
+    return moves and abs(right_like(changed, wrong) - wrong.right) < slight
 
 
 def value_like(evaluation: Evaluation, like: Mismatch) -> float:
     """The subject's number for the quantity and position that were wrong in `like`."""
     values = evaluation.answers.values.get(like.name)
-    return np.nan if values is None else float(values.flat[like.position or 0])
+    at = like.position or 0
+    return np.nan if values is None or at >= values.size else float(values.flat[at])
 
 
-def _is_unmoved(moved: Evaluation, wrong: Mismatch) -> bool:
-    """The right answer moved, and the subject's all but stood still."""
-    right = moved.case.referee.right(wrong.name).flat[wrong.position or 0]
-    return bool(abs(value_like(moved, wrong) - wrong.got) < 0.003 * abs(right - wrong.right))
+def right_like(evaluation: Evaluation, like: Mismatch) -> float:
+    return float(evaluation.case.referee.right(like.name).flat[like.position or 0])
+
+
+def _is_ignored(ask: Ask, evaluation: Evaluation, row: int, share: float) -> bool:
+    """Whatever the row's value, the subject's moves by less than this share of what it should.
+
+    A median, or a sum of rounded values, ignores some changes to a row but not all.
+    """
+    design, wrong = evaluation.case.design, evaluation.mismatches[0]
+    matters = False
+    for moved in map(ask, _with_row_changed(design, row)):
+        change = abs(value_like(moved, wrong) - wrong.got)
+        if not change <= share * abs(right_like(moved, wrong) - wrong.right):
+            return False
+        matters |= right_like(moved, wrong) != wrong.right
+    return matters
 
 
 def _explains(design: Design, evaluation: Evaluation) -> bool:
@@ -88,20 +152,12 @@ def _subsets(design: Design) -> Iterator[np.ndarray]:
             yield from (np.delete(rows, list(lost)) for lost in combinations(rows, count))
 
 
-def _moved(design: Design, row: int) -> Design:
+def _with_row_changed(design: Design, row: int) -> Iterator[Design]:
     """A metric's truth may be used twice, but its predictions only for the errors."""
     name = "y" if design.predicted is None else "predicted"
-    values = getattr(design, name).copy()
-    values[0, row] += 0.01 * design.y.std()
-    return replace(design, **{name: values})
-
-
-def _harmless(design: Design, row: int) -> Design:
-    """The row at the centre of the others, where it adds nothing to any centred sum."""
-    changed = {}
-    for name in ("X", "y", "predicted"):
-        if (values := getattr(design, name)) is not None:
-            changed[name] = values.copy()
-            centre_of = design.y if name == "predicted" else values
-            changed[name][:, row] = np.delete(centre_of, row, axis=1).mean(axis=1)
-    return replace(design, **changed)
+    reach, own = 30 * np.ptp(design.y), getattr(design, name)[0, row]
+    central = design.y.mean() if design.predicted is None else design.y[0, row]
+    for value in (own + reach, own - reach, central):
+        values = getattr(design, name).copy()
+        values[0, row] = value
+        yield replace(design, **{name: values})

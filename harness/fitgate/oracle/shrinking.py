@@ -1,5 +1,6 @@
 """Cut a failing case down to few rows and round numbers that still show the same fault."""
 
+import re
 import time
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import Case, Evaluation
-from fitgate.subjects.subject import Subject
+from fitgate.subjects.subject import Failure, Subject
 from fitgate_base.arrays import Floats, predictor_names
 
 _MOST_CALLS = 300
@@ -35,6 +36,13 @@ def shrink(caller: Caller, evaluation: Evaluation) -> list[Evaluation]:
     for role, column in _columns(shrinker.design):
         any(map(shrinker.accept, _rounder(shrinker.design, role, column)))
     return list(dict.fromkeys([*stages, shrinker.best]))
+
+
+def crash_signature(crash: Failure) -> Hashable:
+    """Equal for two crashes at the same lines whose messages differ only in their numbers."""
+    lines = re.findall(r'^\s*File "(.*)", line (\d+)', crash.details, re.MULTILINE)
+    words = re.findall(r"\b[^\W\d]+\b", crash.message.partition("\n")[0])
+    return tuple(lines), tuple(dict.fromkeys(words))
 
 
 class _Shrinker:
@@ -73,9 +81,7 @@ class _Shrinker:
         if evaluation.faults[:1] != first.faults[:1]:
             return False
         if first.crash and evaluation.crash:
-            return (
-                first.crash.message.partition(":")[0] == evaluation.crash.message.partition(":")[0]
-            )
+            return crash_signature(first.crash) == crash_signature(evaluation.crash)
         return not first.mismatches or evaluation.mismatches[0].digits <= max(
             first.mismatches[0].digits + 0.7, _PLAIN_DIGITS
         )

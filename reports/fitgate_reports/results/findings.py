@@ -42,10 +42,9 @@ def with_standing(report: Run, wanted: str) -> list[Finding]:
 
 def _fault(result: CheckResult) -> Hashable:
     """Equal for results that one example can stand for."""
-    # Crashes and refusals with different messages have nothing in common but the tag.
-    cause = None if result.cause in ("crash", "refusal") else result.cause
-    first = result.like or result.id
-    return result.because, cause or result.lapse or without_cell(replace(result, id=first))
+    # Two faults can share a cause, so only `like` says that they are one.
+    first = without_cell(replace(result, id=result.like or result.id))
+    return result.because, result.cause, result.lapse or first
 
 
 def others_wrong(report: Run) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from fitgate.core.design import Cov
 from fitgate.core.quantities import Unit
 from fitgate.kinds import r2_mistakes
 from fitgate.oracle import causes
+from fitgate.oracle.causes import Cause
 from fitgate.oracle.mistakes import IN_ARITHMETIC, Clue, Mistake
 
 
@@ -57,7 +58,7 @@ def _one_tail(clue: Clue) -> Iterator[Any]:
     if clue.unit is Unit.PROBABILITY:
         p = clue.wrong.right
         for both in (p, *_inference(clue, 1e12, clue.design.cov is not Cov.CLASSICAL)):
-            yield from (both / 2, 1 - both / 2, 2 - both, 2 * both)
+            yield from (both / 2, 1 - both / 2, 2 - both)
     elif clue.wrong.name in ("ci_low", "ci_high"):
         yield from _inference(clue, _df(clue), level=0.95)
 
@@ -128,6 +129,28 @@ def _ridge(clue: Clue) -> Iterator[Any]:
             yield clue.wrong.got
 
 
+def _diagonal_inverted(clue: Clue) -> Iterator[Any]:
+    design = clue.design
+    if clue.wrong.name not in ("coef", "se") or design.weights is not None:
+        return
+    columns = np.insert(design.X[0], 0, 1.0, axis=1) if design.intercept else design.X[0]
+    diagonal = (columns**2).sum(axis=0)
+    if clue.wrong.name == "coef":
+        yield clue.at_position(design.y[0] @ columns / diagonal)
+    else:
+        yield clue.at_position(clue.right("sigma") / np.sqrt(diagonal))
+
+
+def _elementwise_inverse(clue: Clue) -> Iterator[Any]:
+    design = clue.design
+    if clue.wrong.name == "coef":
+        columns = np.insert(design.X[0], 0, 1.0, axis=1) if design.intercept else design.X[0]
+        yield clue.at_position(1 / (columns.T @ columns) @ (design.y[0] @ columns))
+
+
+_DIAGONAL = Cause(None, "Invert XᵀX as a matrix: 1 / its diagonal is not its inverse's diagonal.")
+_ELEMENTWISE = Cause(None, "Invert XᵀX as a matrix, not element by element.")
+
 MISTAKES = (
     Mistake(causes.TAIL_UNDERFLOW, _tail_lost),
     r2_mistakes.CLIPPED,
@@ -139,5 +162,7 @@ MISTAKES = (
     Mistake(causes.INTERCEPT, _uncentred),
     Mistake(causes.DEGREES_OF_FREEDOM, _wrong_count),
     Mistake(causes.REGULARISATION, _ridge),
+    Mistake(_DIAGONAL, _diagonal_inverted),
+    Mistake(_ELEMENTWISE, _elementwise_inverse),
     *IN_ARITHMETIC,
 )

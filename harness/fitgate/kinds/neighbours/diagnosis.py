@@ -1,6 +1,9 @@
 """Why a nearest-neighbour prediction is wrong."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +13,24 @@ from fitgate.oracle.causes import Cause
 from fitgate.oracle.diagnosis import Inquiry
 from fitgate.oracle.perturbations import Perturbation
 from fitgate.oracle.row_evidence import value_like
+from fitgate_base.arrays import Floats
 
 WRONG_NEIGHBOURS = Cause("wrong-neighbours", "Take the k rows nearest in plain Euclidean distance.")
 
 _MOST_ROWS_CODED = 45
 """Each row gets a binary digit of the outcome, and a float has 53."""
+
+_Average = Callable[[Floats, Floats], Any]
+"""Of the nearest rows' outcomes, given their distances."""
+_AVERAGES: Mapping[str, _Average] = {
+    "the median of the k nearest outcomes": lambda y, d: np.median(y),
+    "the largest of the k nearest outcomes": lambda y, d: y.max(),
+    "the smallest of the k nearest outcomes": lambda y, d: y.min(),
+    "the midpoint of the range of the k nearest outcomes": lambda y, d: (y.min() + y.max()) / 2,
+    "the k nearest outcomes weighted by 1 / distance": lambda y, d: y @ (1 / d) / (1 / d).sum(),
+    "the k nearest outcomes weighted by 1 / distance²": lambda y, d: y @ d**-2 / (d**-2).sum(),
+    "the k nearest outcomes weighted by distance": lambda y, d: y @ d / d.sum(),
+}
 
 
 def _offset(design: Design) -> Perturbation | None:
@@ -32,12 +48,33 @@ def _scale(design: Design) -> Perturbation | None:
     if abs(np.log10(x_spread.item())) >= 1:
         return Perturbation(turn, WRONG_NEIGHBOURS, WRONG_NEIGHBOURS, WRONG_NEIGHBOURS)
     if abs(np.log10(y_spread.item())) >= 1:
-        return Perturbation(turn, causes.RANK_CUTOFF, causes.REGULARISATION, causes.ROUNDING)
+        return Perturbation(turn, causes.THRESHOLD, causes.REGULARISATION, causes.ROUNDING)
     return None
 
 
 def _hard_numbers(inquiry: Inquiry) -> Cause | None:
     return diagnosis.hard_numbers(inquiry, (_offset, _scale))
+
+
+def _another_average(inquiry: Inquiry) -> Cause | None:
+    """The rows are the right ones, but their outcomes are combined in some other way."""
+    for words, average in _AVERAGES.items():
+        if inquiry.holds_on_fresh_data(partial(_gives, average)):
+            return Cause(None, f"Each prediction is {words}, not their plain mean.")
+    # A value that is always a multiple of the right one, say, has the right rows too.
+    relation = inquiry.relation
+    return causes.UNKNOWN if relation and "right value" in relation.words else None
+
+
+def _gives(average: _Average, inquiry: Inquiry) -> bool:
+    design = inquiry.design
+    if design.X_test is None or inquiry.fault != "predictions":
+        return False
+    got = inquiry.evaluation.values["predictions"][0]
+    distances = np.linalg.norm(design.X[0] - design.X_test[0, inquiry.wrong.position or 0], axis=1)
+    nearest = np.argsort(distances, kind="stable")[: int(design.params["k"])]
+    expected = average(design.y[0, nearest], distances[nearest])
+    return bool(np.isclose(got[inquiry.wrong.position or 0], expected, rtol=1e-6, atol=0))
 
 
 def _wrong_rows(inquiry: Inquiry) -> Cause | None:
@@ -57,17 +94,19 @@ def _wrong_rows(inquiry: Inquiry) -> Cause | None:
         total = round(mean * count)
         is_whole = abs(mean * count - total) <= 1e-14 * total
         if is_whole and count - uncoded <= total.bit_count() <= count:
-            return WRONG_NEIGHBOURS
+            return inquiry.described(WRONG_NEIGHBOURS)
     return None
 
 
 STEPS = (
     diagnosis.missing_values,
     diagnosis.input_format,
+    diagnosis.unrepeatable,
     diagnosis.known_mistake,
     _hard_numbers,
     diagnosis.changed_inputs,
     diagnosis.single_precision,
+    _another_average,
     _wrong_rows,
     diagnosis.small_numbers,
     diagnosis.small_error,
