@@ -122,7 +122,9 @@ def red():
     trace = 'Traceback (most recent call last):\n  File "fit.py", line 9\nZeroDivisionError'
     problems = (
         failure(comparisons=(slope,), evidence=pictures),
-        failure("offset/years", message="slope is 0.98; the exact answer is 1", like="offset/timestamps"),
+        failure(
+            "offset/years", message="slope is 0.98; the exact answer is 1", like="offset/timestamps"
+        ),
         failure("shapes/one-row", cause="crash", advice=None, message="it raised", details=trace),
         check(
             "coverage/covers.x[scale=3]",
