@@ -1,6 +1,7 @@
 """`as: estimator`, `on_failure: count`, and subjects that draw random numbers."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -253,3 +254,35 @@ def test_the_mean_of_a_weak_instrument_is_never_judged():
         max_replicates=20_000,
     )
     assert report.verdict == "inconclusive"
+
+
+def test_performance_has_a_row_for_each_estimator_with_the_term():
+    models = {"has": mine("slope"), "lacks": mine("draws")}
+    report = run(models=models, show=[{"performance": "x"}], replicates=30)
+    assert (report.verdict, {name[:3] for name in figures(report)}) == ("pass", {"has"})
+    alone = run(model=mine("draws"), show=[{"performance": "x"}], replicates=30)
+    assert alone.verdict == "inconclusive"
+
+
+def test_a_program_as_an_estimator(project):
+    project.write(
+        "total.py",
+        """
+        import json, sys
+        for line in sys.stdin:
+            y = json.loads(line)["data"]["y"]
+            reply = {"error": "no"} if y[1] > 1 else {"gaps": y.count(None), "of": {"y": y[1]}}
+            print(json.dumps(reply), flush=True)
+        """,
+    )
+    model = {
+        "subject": f"cmd:'{sys.executable}' total.py",
+        "as": "estimator",
+        "on_failure": "count",
+    }
+    data = {**DATA, "n": 2, "columns": {"y": "where(row, normal(0, 1), nan)"}}
+    checks = (
+        {"always": "gaps == 1 and of.y == data_mean.y"},
+        {"always": "failed == (data_mean.y > 1)"},
+    )
+    run(*checks, data=data, model=model).assert_passed()

@@ -20,7 +20,8 @@ def test_it_passes(path):
 
 @pytest.mark.parametrize("path", sorted(KNOWN), ids=lambda path: path.stem)
 @pytest.mark.parametrize("sign", "+-")
-def test_a_target_moved_by_three_tolerances_fails(path, sign):
+def test_a_target_moved_by_three_tolerances_fails(path, sign, monkeypatch):
+    monkeypatch.chdir(path.parent)
     scenario = YAML(typ="safe").load(path)
     scenario["checks"] = [
         check | {"equals": f"{check['equals']} {sign} 3 * ({check['within']})"}

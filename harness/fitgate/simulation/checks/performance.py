@@ -35,8 +35,10 @@ _FORMULAS = {
 def performance_claims(term: str, study: Study, prepared: PreparedCell) -> Iterator[Display]:
     """One for each model that has the term."""
     cell, vocabulary = prepared.cell, prepared.vocabulary
-    for model in _models_with(term, vocabulary):
-        observer = _Measures(dict(_measures(model, term, vocabulary)))
+    models = _models_with(term, vocabulary)
+    for model in models:
+        optional = len(models) > 1 and model in vocabulary.estimators
+        observer = _Measures(dict(_measures(model, term, vocabulary)), optional)
         reads = {k: node for each in observer.measures.values() for k, node in each.reads.items()}
         title = f"show performance of {term}" + (f" ({model})" if model else "")
         label = Label(study.name, "show", title, cell.values)
@@ -86,6 +88,8 @@ class Samples:
 @dataclass(frozen=True)
 class _Measures:
     measures: Mapping[str, Measure]
+    optional: bool
+    """It is one of several models, and only calling it tells whether it has the term."""
 
     @cached_property
     def needs(self) -> Needs:
@@ -95,12 +99,17 @@ class _Measures:
         """Leaves out the measures that need what the subject does not give, such as `se`."""
         samples = {}
         for label, measure in self.measures.items():
-            if label != "bias" and not all(map(batch.gives, measure.names)):
+            required = label == "bias" and not (self.optional and _answered(measure, batch))
+            if not required and not all(map(batch.gives, measure.names)):
                 continue
             if isinstance(found := measure.observe(batch), Stop):
                 return found
             samples[label] = found
         return Samples(samples)
+
+
+def _answered(measure: Measure, batch: Batch) -> bool:
+    return not any(batch.answers(model).failure for model in measure.needs)
 
 
 @dataclass(eq=False)
@@ -110,7 +119,8 @@ class _Performance(Display):
     observer: _Measures
 
     def decide(self, tallies: Sequence[Samples], look: int) -> Outcome | None:
-        bias = tallies[0].by_label["bias"]
+        if (bias := tallies[0].by_label.get("bias")) is None:
+            return []
         if look < self.looks[-1] and not bias.final:
             return None
         figures = []

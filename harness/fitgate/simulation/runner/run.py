@@ -131,7 +131,7 @@ def _report(plan: Plan, state: RunState, began: float) -> Report:
             else:
                 checks.append(plan.finished(claim, found))
     chosen = {each.claim for each in state.claims}
-    about_subject = [found[0] for claim, found in state.outcomes if plan.uses_offered(claim)]
+    about_subject = [found[0] for c, found in state.outcomes if found and plan.uses_offered(c)]
     statuses = {
         found.status
         for found in about_subject
