@@ -8,13 +8,17 @@ from typing import Any
 
 from fitgate.core.call import Param
 from fitgate.core.kind import Kind
-from fitgate.subjects.sources import reference_to
+from fitgate.kinds.formulas.definitions import definition_kind
+from fitgate.kinds.formulas.evaluation import holds_a_kind
+from fitgate.subjects.sources import Named, source_of_object
 from fitgate_base.errors import InputError, unknown
+from fitgate_base.process import worker
 from fitgate_base.process.loading import load_object, split_reference
 
 _MODULES = (
     "least_squares",
     "metrics",
+    "statistics",
     "neighbours",
     "fits",
     "estimator",
@@ -38,17 +42,22 @@ _loaded: dict[str, Kind] = {}
 
 def find_kind(given: Any, folder: Path = Path()) -> Kind:
     """`given` is a built-in name, a reference to the user's code, or the object itself."""
+    if isinstance(given, Kind):
+        return _with_address(given, None)
     if not isinstance(given, str):
-        return _as_kind(given, reference_to(given))
+        return definition_kind(source_of_object(given))
     if given in KINDS:
         return KINDS[given]
     if ":" not in given:
         raise InputError(unknown("kind of subject", given, KINDS))
     place, name = split_reference(given, folder)
     address = f"{place}:{name}"
+    with worker.scope():
+        if not holds_a_kind(source := Named(place, name)):
+            return definition_kind(source)
     found = load_object(place, name)
     if address not in _loaded or _loaded[address].referee is not getattr(found, "referee", None):
-        _loaded[address] = _as_kind(found, address)
+        _loaded[address] = _with_address(found, address)
     return _loaded[address]
 
 
@@ -57,9 +66,7 @@ def kind_selected_by(params: Mapping[str, object]) -> Kind:
     return next((kind for key, (_, kind) in MODEL_KEYS.items() if key in params), DEFAULT_KIND)
 
 
-def _as_kind(found: Any, address: str | None) -> Kind:
-    if not isinstance(found, Kind):
-        raise InputError(f"{address or found!r:.200} is not a fitgate.Kind")
+def _with_address(found: Kind, address: str | None) -> Kind:
     if found.address or KINDS.get(found.name) is found:
         return found
     return replace(found, address=address or f"<{found.name}>")
