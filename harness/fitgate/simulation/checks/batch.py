@@ -104,11 +104,9 @@ class Batch:
         if name.path[0] != FIT or name.path[1] not in self.counted:
             return self._as_returned(name)
         kept = self.without_failures([name.path[1]])
-        return (
-            (~kept).astype(float)
-            if name.path[2] == FAILED
-            else np.where(kept, self._as_returned(name), np.nan)
-        )
+        if name.path[2] == FAILED:
+            return (~kept).astype(float)
+        return np.where(kept, self._as_returned(name), np.nan)
 
     def names_returned(self, model: str) -> tuple[str, ...]:
         answers = self.answers(model)

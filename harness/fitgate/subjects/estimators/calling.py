@@ -22,7 +22,7 @@ from fitgate.subjects.signatures import cannot_take, parameters
 from fitgate.subjects.subject import Answers, Failure
 from fitgate_base.process.worker import in_worker, starting
 from fitgate_base.strict_json import numbers_to_json
-from fitgate_generators.streams import stream
+from fitgate_generators.streams import stream, stream_key
 
 TEST, RNG = "test", "rng"
 NEEDS_TEST = "needs test"
@@ -170,7 +170,9 @@ class ProgramEstimator(Estimator):
         message = {**self._fixed, "data": _as_json(data.columns, data), "reads": data.reads}
         if data.test:
             message[TEST] = _as_json(data.test, data)
-        return {**message, "seed": (data.seed or 0) % 2**31, "vectorised": data.vectorised}
+        # Hashed, since simple generators give related draws for neighbouring seeds.
+        seed = stream_key(data.seed or 0, "program") % 2**31
+        return {**message, "seed": seed, "vectorised": data.vectorised}
 
 
 def _as_json(columns: Columns, data: DataSets) -> dict[str, Any]:
