@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-PARTS = ("replicate", "generator", "r", "solver", "exact", "fit", "startup", "report", "growth")
+PARTS = (
+    "replicate",
+    "glm",
+    "generator",
+    "r",
+    "solver",
+    "exact",
+    "fit",
+    "startup",
+    "report",
+    "growth",
+)
 
 if __name__ == "__main__":
     print("| work | target | measured | |\n|---|---|--:|---|")

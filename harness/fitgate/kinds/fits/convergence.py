@@ -1,6 +1,5 @@
 """Evidence that a subject aims at the right answer and only stops before it gets there."""
 
-import math
 import re
 from collections.abc import Callable
 
@@ -27,7 +26,7 @@ CONVERGENCE = Cause("convergence", "Lower the solver's tolerance, or allow it mo
 _SHAPES = ((30, 3), (12, 2), (41, 8), (8, 6), (16, 4), (100, 3), (5, 3), (33, 5))
 _ORDINARY = ("tidy/", "options/", "precision/", "penalty/", "outcomes/", "size/wide")
 _ROUNDING = 1e-9
-_MARGIN = 3
+_MARGIN = 5
 _LOOSEST_RTOL = 0.1
 _WARNING = re.compile(r"converge|iteration limit|max\w*[ _]iter", re.IGNORECASE)
 
@@ -36,22 +35,36 @@ StoppedEarly = Callable[[Caller, Evaluation], bool]
 
 
 def as_on_tidy_data(stopped_early: StoppedEarly, inquiry: Inquiry) -> Cause | None:
-    """The error is of the size that the subject makes on tidy data, where it stops early."""
-    answers = sorted(_tidy_answers(inquiry.caller), key=relative_error)
-    usual = relative_error(answers[-1])
-    if not relative_error(inquiry.evaluation) < min(30 * usual, max(3 * usual, 1e-2)):
+    """The subject stops early on tidy data, and this error is no larger than its usual ones."""
+    caller = inquiry.caller
+    worst = sorted(_tidy_answers(caller), key=relative_error)[-3:]
+    worst = [each for each in worst if relative_error(each) > _ROUNDING]
+    if not worst or not _follows_from_coefficients(inquiry):
         return None
-    worst = [each for each in answers[-3:] if relative_error(each) > _ROUNDING]
-    signs = sum(_warned(each) or stopped_early(inquiry.caller, each) for each in worst)
-    return _cause(inquiry) if signs > len(worst) / 2 else None
+    if sum(_warned(each) or stopped_early(caller, each) for each in worst) <= len(worst) / 2:
+        return None
+    # Options are left out, since a subject may mishandle one of those as well.
+    plain = [each.only("coef") for each in _ordinary_answers(caller) if _has_no_options(each)]
+    usual = max(map(relative_error, [*worst, *plain]))
+    return _cause(inquiry) if relative_error(inquiry.evaluation) < _MARGIN * usual else None
 
 
 def on_this_data(stopped_early: StoppedEarly, inquiry: Inquiry) -> Cause | None:
-    own = with_coef(inquiry)
-    # The coefficients themselves must be off, though perhaps by less than their tolerance.
-    if not relative_error(inquiry.evaluation) / 100 < relative_error(own.only("coef")) < np.inf:
+    if not _follows_from_coefficients(inquiry):
         return None
+    own = with_coef(inquiry)
     return _cause(inquiry) if _warned(own) or stopped_early(inquiry.caller, own) else None
+
+
+def _follows_from_coefficients(inquiry: Inquiry) -> bool:
+    """They must be off themselves, though perhaps by less than their tolerance."""
+    error = relative_error(with_coef(inquiry).only("coef"))
+    return relative_error(inquiry.evaluation) / 100 < error < np.inf
+
+
+def _has_no_options(evaluation: Evaluation) -> bool:
+    design = evaluation.case.design
+    return design.intercept and design.weights is None and design.offset is None
 
 
 def linear_error(evaluation: Evaluation) -> float:
@@ -80,21 +93,27 @@ def _tidy_answers(caller: Caller) -> list[Evaluation]:
 
 
 @once_per_subject
-def _worst_elsewhere(caller: Caller) -> float:
-    """On the probes whose numbers are not hard, so that the --rtol suggested suits those too."""
-    factory, errors = factory_for(caller), [0.0]
+def _ordinary_answers(caller: Caller) -> list[Evaluation]:
+    """To the probes whose numbers are not hard, where an --rtol could accept them."""
+    factory, answers = factory_for(caller), list[Evaluation]()
     for probe in caller.subject.kind.probes:
         if probe.id.startswith(_ORDINARY) and probe.needs in (None, *factory.abilities):
             ends = [(probe.ladder.steps[i],) for i in (0, -1)] if probe.ladder else [()]
             cases = (case for step in ends for case in probe.cases(factory, *step))
-            errors += (relative_error(caller.put(case)) for case in cases if case.is_valid)
-    return max(error for error in errors if error < _LOOSEST_RTOL / _MARGIN)
+            answers += (caller.put(case) for case in cases if case.is_valid)
+    return [each for each in answers if relative_error(each) < _LOOSEST_RTOL / 3]
+
+
+@once_per_subject
+def _worst_ordinary_error(caller: Caller) -> float:
+    return max(map(relative_error, _ordinary_answers(caller)), default=0.0)
 
 
 def _cause(inquiry: Inquiry) -> Cause:
-    reached = max(relative_error(inquiry.evaluation), _worst_elsewhere(inquiry.caller))
-    seen = f"It stops early, at a relative error of up to {reached:.1g}. {CONVERGENCE.advice}"
+    reached = max(relative_error(inquiry.evaluation), _worst_ordinary_error(inquiry.caller))
+    seen = f"On the probes it stops early, at a relative error of up to {reached:.1g}."
+    advice = f"{seen} {CONVERGENCE.advice}"
     if reached > _LOOSEST_RTOL:
-        return CONVERGENCE.advising(seen)
-    rtol = min(10.0 ** math.ceil(math.log10(_MARGIN * reached)), 2 * _LOOSEST_RTOL)
-    return CONVERGENCE.advising(f"{seen} Or accept that with --rtol {rtol:.1g}.")
+        return CONVERGENCE.advising(advice)
+    # The margin is for data of the same sort that was not tried here.
+    return CONVERGENCE.advising(f"{advice} Or accept that with --rtol {_MARGIN * reached:.1g}.")

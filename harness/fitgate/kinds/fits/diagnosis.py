@@ -102,6 +102,9 @@ def helps(inquiry: Inquiry, design: Design) -> bool:
 def _options(inquiry: Inquiry) -> Cause | None:
     design = inquiry.design
     if design.weights is not None and helps(inquiry, replace(design, weights=None)):
+        scaled = replace(design, weights=design.weights / design.weights.mean())
+        if helps(inquiry, scaled):
+            return causes.WEIGHTS.advising("It is right only once the weights have a mean of 1.")
         return causes.WEIGHTS
     if design.intercept or _is_hard(design):
         return None

@@ -23,7 +23,7 @@ CLIPPED = causes.CLIPPING.advising(
 _NORMAL = causes.WRONG_DISTRIBUTION.advising("Wald tests use the normal distribution, not t.")
 _INFORMATION = causes.WEIGHTS.advising("Invert XᵀWX, with each row's variance and weight in W.")
 
-FLOORS = (*(10.0**-k for k in range(2, 17)), 2.0**-52, *np.exp([-10.0, -15, -20, -25, -30, -35]))
+FLOORS = (*(10.0**-k for k in range(2, 21)), 2.0**-52, *np.exp(-np.arange(10.0, 40, 5)))
 """The least means that code tends to allow."""
 
 _Found = Iterator[tuple[Cause, Any]]
