@@ -16,7 +16,7 @@ def judge(referee: Referee, values: Values) -> Judgement:
     """Stops at the first replicate that has a wrong value."""
     if in_parts := referee.judge_in_parts(values):
         return in_parts
-    if wrong_lengths := misshapen(referee, values):
+    if wrong_lengths := _misshapen(referee, values):
         return Judgement(wrong_lengths)
     close = {name: _close(referee, name, got, referee.right(name)) for name, got in values.items()}
     digits = {name: _digits(referee, name, values[name], close[name]) for name in values}
@@ -54,7 +54,7 @@ def worst(referee: Referee, name: str, got: Floats, right: Floats, wrong: Flags)
     return Mismatch(name, position, got_one, right_one, size_one, label, referee.authority)
 
 
-def misshapen(referee: Referee, values: Values) -> tuple[Mismatch, ...]:
+def _misshapen(referee: Referee, values: Values) -> tuple[Mismatch, ...]:
     """Quantities whose length only the right answer tells, and that have another."""
     lengths = {name: (got[0].size, referee.right(name)[0].size) for name, got in values.items()}
     return tuple(

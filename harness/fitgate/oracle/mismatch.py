@@ -52,6 +52,10 @@ class Judgement:
     """Where libraries differ, the choices other than the usual one that the values follow."""
 
 
+def wrong_length(name: str, got: int, right: int) -> Mismatch:
+    return Mismatch(name, None, got, right, right, f"the length of {name}", "it should be")
+
+
 def combined(parts: Iterable[Judgement]) -> Judgement:
     """The first part that has a wrong value, or else what all of them show together."""
     total = Judgement()

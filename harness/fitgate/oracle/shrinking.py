@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -27,9 +27,9 @@ def shrink(caller: Caller, evaluation: Evaluation) -> list[Evaluation]:
     """Ever simpler evaluations: `evaluation`, then one for each pass that gained something."""
     shrinker, stages = _Shrinker(caller, evaluation), [evaluation]
     params = partial(_smaller_params, caller.subject)
-    own = partial(_from_the_referee, shrinker, caller.subject)
-    rows = (own, params, _fewer_rows)
-    for simpler in (own, _one_new_row, _fewer_columns, *rows, *rows):
+    own = partial(_from_the_referee, shrinker)
+    rows = (partial(own, caller.subject.free), params, _fewer_rows)
+    for simpler in (partial(own, ()), _one_new_row, _fewer_columns, *rows, *rows):
         while any(map(shrinker.accept, simpler(shrinker.design))):
             pass
         stages.append(shrinker.best)
@@ -96,9 +96,11 @@ def _peculiarities(case: Case) -> Hashable:
     return bool(case.complete), case.referee.peculiarities(case.names)
 
 
-def _from_the_referee(shrinker: _Shrinker, subject: Subject, design: Design) -> Iterator[Design]:
+def _from_the_referee(
+    shrinker: _Shrinker, free: Collection[str], design: Design
+) -> Iterator[Design]:
     best = shrinker.best
-    return best.case.referee.simpler(next(iter(best.mismatches), None), subject.free)
+    return best.case.referee.simpler(next(iter(best.mismatches), None), free)
 
 
 def _one_new_row(design: Design) -> Iterator[Design]:

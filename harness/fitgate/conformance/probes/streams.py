@@ -129,7 +129,7 @@ def integers(factory: CaseFactory) -> Iterator[Case]:
 
 @_on_hard_data("gaps")
 def gaps(factory: CaseFactory) -> Iterator[Case]:
-    design = factory.tidy(24).with_outcome(partial(np.add, 3))
+    design = away_from_zero(factory, factory.tidy(24))
     for row in (0, 12):
         y = np.where(np.arange(24) == row, np.nan, design.y)
         yield factory.case(replace(design, y=y), CORE)
@@ -156,6 +156,12 @@ def large_parts(factory: CaseFactory, n: int) -> Iterator[Case]:
     """At the last length, the product of two counts passes 2³¹."""
     parts = n // 3, n - n // 3
     yield factory.case(_sorted(factory.tidy(n, 1)), ("coef",), parts=parts, merge="left to right")
+
+
+def away_from_zero(factory: CaseFactory, design: Design) -> Design:
+    """So that a NaN that is taken for zero shows, if the kind's data may be moved."""
+    moved = design.with_outcome(partial(np.add, 3))
+    return moved if factory.kind.domain.contains(moved) else design
 
 
 def _sorted(design: Design) -> Design:

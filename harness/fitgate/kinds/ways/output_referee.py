@@ -10,8 +10,8 @@ from fitgate.core.design import Design
 from fitgate.core.outputs import separate
 from fitgate.kinds.ways.lifting import base_of
 from fitgate.oracle.case import Case, Evaluation
-from fitgate.oracle.judging import judge, misshapen
-from fitgate.oracle.mismatch import Judgement, combined
+from fitgate.oracle.judging import judge
+from fitgate.oracle.mismatch import Judgement, combined, wrong_length
 from fitgate.oracle.referee import Referee, Values
 from fitgate.subjects.subject import Answers
 from fitgate_base.arrays import Floats
@@ -46,8 +46,8 @@ class OutputsReferee(Referee):
             return Judgement()
         if got.size == 1:
             return self._judge_pooled(got)
-        if wrong_count := misshapen(self, values):
-            return Judgement(wrong_count)
+        if got.size != len(self.cases):
+            return Judgement((wrong_length(self.kind.main, got.size, len(self.cases)),))
         return combined(self._judge_output(j, got[:, [j]]) for j in range(len(self.cases)))
 
     @cached_property

@@ -13,8 +13,9 @@ from fitgate.oracle import causes, diagnosis, perturbations
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.causes import Cause
 from fitgate.oracle.diagnosis import Inquiry
-from fitgate.oracle.judging import judge, misshapen
+from fitgate.oracle.judging import judge
 from fitgate.oracle.row_evidence import value_like
+from fitgate_base.arrays import Flags
 
 STALE_WINDOW = Cause(
     "stale-window",
@@ -51,7 +52,7 @@ def _is_mended(inquiry: Inquiry, series: Design, start: int) -> bool:
     """Whether the window at `start` is right in `series`, and clearly better than it was."""
     evaluation = inquiry.ask(series)
     values = {n: v for n, v in evaluation.answers.values.items() if n == inquiry.fault}
-    if not values or evaluation.answers.failure or misshapen(_referee(evaluation), values):
+    if not values or evaluation.answers.failure or _referee(evaluation).wrong_lengths(values):
         return False
     digits = _referee(evaluation).judge_window(values, start).digits
     return digits.get(inquiry.fault, 0) >= inquiry.wrong.digits + _DIGITS_GAINED
@@ -130,29 +131,43 @@ def _within_the_window(inquiry: Inquiry) -> Cause | None:
     return diagnose_as_base(inquiry, window, lambda design: design.with_params(window=design.n))
 
 
-def _outside_the_window(inquiry: Inquiry) -> Cause:
-    series, start = inquiry.design, _start(inquiry)
-    rows, window = np.arange(series.n), window_of(series)
-    own_rows = start + (rows - start) % window
-    for cause, outside in ((STALE_WINDOW, rows < start), (LOOKS_AHEAD, rows >= start + window)):
-        replaced = series.rows(np.where(outside, own_rows, rows))
-        if outside.any() and _is_mended(inquiry, replaced, start):
-            return cause
-    if inquiry.wrong.digits < _GROSS_DIGITS and start + window < series.n:
-        changed = inquiry.ask(series.rows(np.where(rows >= start + window, own_rows, rows)))
-        moved = abs(value_like(changed, inquiry.wrong) - inquiry.wrong.got)
-        if moved > 0.1 * abs(inquiry.wrong.got - inquiry.wrong.right) and not _is_far(series):
-            return LOOKS_AHEAD
-    inside = slice(start, start + window)
-    x_mean, y_mean = series.X[:, inside].mean(axis=1), series.y[:, inside].mean()
-    centred = series.with_columns(lambda X: X - x_mean).with_outcome(lambda y: y - y_mean)
-    if _is_far(series) and _is_mended(inquiry, centred, start):
-        return causes.CANCELLATION
-    return Cause(None, "It is right when this window's rows are all that it is given.")
+def _earlier_rows(inquiry: Inquiry) -> Cause | None:
+    earlier = np.arange(inquiry.design.n) < _start(inquiry)
+    mended = earlier.any() and _is_mended(inquiry, _replaced(inquiry, earlier), _start(inquiry))
+    return STALE_WINDOW if mended else None
 
 
-def _is_far(series: Design) -> bool:
-    return perturbations.offset(series) is not None
+def _later_rows(inquiry: Inquiry) -> Cause | None:
+    series, wrong = inquiry.design, inquiry.wrong
+    later = np.arange(series.n) >= _start(inquiry) + window_of(series)
+    if not later.any():
+        return None
+    if _is_mended(inquiry, changed := _replaced(inquiry, later), _start(inquiry)):
+        return LOOKS_AHEAD
+    # Rounding errors move with any change, so only a gross error on easy numbers is evidence.
+    if wrong.digits >= _GROSS_DIGITS or perturbations.offset(series):
+        return None
+    moved = value_like(inquiry.ask(changed), wrong) - value_like(inquiry.evaluation, wrong)
+    return LOOKS_AHEAD if abs(moved) > 0.1 * abs(wrong.got - wrong.right) else None
+
+
+def _replaced(inquiry: Inquiry, chosen: Flags) -> Design:
+    """The series with the wrong window's own rows in place of the chosen ones."""
+    series, start, rows = inquiry.design, _start(inquiry), np.arange(inquiry.design.n)
+    return series.rows(np.where(chosen, start + (rows - start) % window_of(series), rows))
+
+
+def _offset(inquiry: Inquiry) -> Cause | None:
+    centring = perturbations.offset(inquiry.design)
+    mended = centring and _is_mended(inquiry, centring.turn(1), _start(inquiry))
+    return causes.CANCELLATION if mended else None
+
+
+def _right_alone(inquiry: Inquiry) -> Cause | None:
+    start = _start(inquiry)
+    alone = inquiry.ask(inquiry.design.rows(slice(start, start + window_of(inquiry.design))))
+    advice = "It is right when this window's rows are all that it is given."
+    return Cause(None, advice) if alone.is_right_about(inquiry.fault) else None
 
 
 STEPS = (
@@ -161,5 +176,8 @@ STEPS = (
     _count,
     _other_rows,
     _within_the_window,
-    _outside_the_window,
+    _earlier_rows,
+    _later_rows,
+    _offset,
+    _right_alone,
 )

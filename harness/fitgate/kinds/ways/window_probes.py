@@ -9,6 +9,7 @@ import numpy as np
 
 from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
 from fitgate.conformance.probe import Family, Group, Ladder, Level, Probe, decades
+from fitgate.conformance.probes.streams import away_from_zero
 from fitgate.core.call import Ability
 from fitgate.core.design import Design
 from fitgate.core.kind import Kind
@@ -156,7 +157,7 @@ def timestamps(factory: CaseFactory) -> Iterator[Case]:
 
 @_real("gaps")
 def gaps(factory: CaseFactory) -> Iterator[Case]:
-    series = _series(factory, 22, 7).with_outcome(partial(np.add, 3))
+    series = away_from_zero(factory, _series(factory, 22, 7))
     # The last is longer than a window.
     for rows in ([9], [0], [8, 9, 12], [series.n - 1], range(3, 5 + window_of(series))):
         for role in _roles(series):

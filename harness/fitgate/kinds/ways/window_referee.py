@@ -13,8 +13,8 @@ from fitgate.core.windows import WINDOW, count_windows, cut, filled, rows_with_g
 from fitgate.kinds.ways import window_sampling
 from fitgate.kinds.ways.lifting import base_of
 from fitgate.oracle.case import Case, Evaluation
-from fitgate.oracle.judging import judge, misshapen
-from fitgate.oracle.mismatch import Judgement, Mismatch, combined
+from fitgate.oracle.judging import judge
+from fitgate.oracle.mismatch import Judgement, Mismatch, combined, wrong_length
 from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Answers
@@ -81,12 +81,20 @@ class WindowReferee(Referee):
         return (*found, bool(undefined), bool((np.ptp(block.design.y, axis=1) == 0).any()))
 
     def judge_in_parts(self, values: Values) -> Judgement:
-        if wrong_count := misshapen(self, values):
-            return Judgement(tuple(replace(m, authority="it should be") for m in wrong_count))
+        if wrong := self.wrong_lengths(values):
+            return Judgement(wrong)
         return combined(
             replace(one._judge_series({n: v[[i]] for n, v in values.items()}), replicate=i)
             for i, one in enumerate(self._each_replicate)
             if self.count and values
+        )
+
+    def wrong_lengths(self, values: Values) -> tuple[Mismatch, ...]:
+        lengths = ((n, got[0].size, self.right(n)[0].size) for n, got in values.items())
+        return tuple(
+            wrong_length(name, got, right)
+            for name, got, right in lengths
+            if got != right and self.count and not self._may_have_any_width(name, got)
         )
 
     def judge_window(self, values: Values, start: int) -> Judgement:
@@ -126,6 +134,11 @@ class WindowReferee(Referee):
         """For one replicate: by window."""
         gaps_before = np.append(0, np.cumsum(rows_with_gaps(self.design)))
         return np.asarray(gaps_before[self.window :] > gaps_before[: self.count])
+
+    def _may_have_any_width(self, name: str, length: int) -> bool:
+        """Only a right answer can tell an array's length, and no window has one."""
+        is_array = self.base.by_name[name].extent is Extent.ANY
+        return is_array and not length % self.count and bool(np.isnan(self.right(name)).all())
 
     def _judge_series(self, values: Values) -> Judgement:
         """The windows that hold a gap come last, so that one spoilt by a distant gap is shown."""
