@@ -121,11 +121,13 @@ def _in_a_stream(inquiry: Inquiry) -> Cause:
 
 def unrepeatable(inquiry: Inquiry) -> Cause | None:
     """No other experiment means anything if the same data gets another answer each time."""
-    wrong, again = inquiry.wrong, inquiry.caller.put(inquiry.case)
+    # The subject's own random draws follow the design's seed.
+    reseeded = replace(inquiry.design, seed=(inquiry.design.seed or 0) + 1)
+    wrong, again = inquiry.wrong, inquiry.caller.put(replace(inquiry.case, design=reseeded))
     change = abs(row_evidence.value_like(again, wrong) - wrong.got)
     if not change > 1e-3 * abs(wrong.got - wrong.right):
         return None
-    advice = "The same data gets another answer on each call: look for random draws or kept state."
+    advice = "Its answer to the same data changes from call to call: look for random draws."
     return warned_of_convergence(inquiry) or too_few_passes(inquiry) or Cause(None, advice)
 
 
@@ -172,11 +174,12 @@ def small_numbers(inquiry: Inquiry) -> Cause | None:
         return found
     if found != causes.REGULARISATION:
         return None if inquiry.relation else found
-    # Large numbers drown any constant. One that shows so plainly is a penalty, or no epsilon.
+    # Large numbers drown any constant. One that shows so plainly is no epsilon, though it may be
+    # a penalty, which shrinks the slopes.
     wrong = [each.mismatches[0] for each in inquiry.fresh.failures or [inquiry.evaluation]]
-    if inquiry.fault == "coef" and all(abs(each.got) < abs(each.right) for each in wrong):
-        return inquiry.described(found)
-    return None if inquiry.relation else perturbations.FADES
+    is_slope = inquiry.fault == "coef" and (inquiry.wrong.position or not inquiry.design.intercept)
+    shrinks = is_slope and all(abs(each.got) < abs(each.right) for each in wrong)
+    return inquiry.described(found) if shrinks else None
 
 
 def weights(inquiry: Inquiry) -> Cause | None:
@@ -191,7 +194,7 @@ def known_mistake(inquiry: Inquiry) -> Cause | None:
         return None
     failures = [inquiry.evaluation, *inquiry.fresh.failures]
     cause = matching_mistake(*failures)
-    is_constant = inquiry.fresh.always and len({each.mismatches[0].got for each in failures}) == 1
+    is_constant = len({each.mismatches[0].got for each in failures}) == 1
     # Any constant is the right value rounded, if the right values happen to lie near it.
     if cause is None or (cause == causes.ROUNDING and is_constant):
         return None
@@ -231,6 +234,8 @@ def intercept(inquiry: Inquiry) -> Cause | None:
     if inquiry.fault == "coef" and inquiry.wrong.position == 0:
         advice = "The slopes are right. The intercept is the mean of y − slopes × x."
         return inquiry.described(causes.INTERCEPT.advising(advice))
+    if inquiry.fault == "coef":
+        return Cause(None, "It is right on centred data: check the terms that take off the means.")
     advice = f"It is right on centred data. {causes.INTERCEPT.advice}"
     return inquiry.described(causes.INTERCEPT.advising(advice))
 
@@ -243,10 +248,10 @@ def _right_if_centred(inquiry: Inquiry) -> bool:
 
 
 def rows(inquiry: Inquiry) -> Cause | None:
-    if inquiry.relation:
+    if inquiry.relation and not inquiry.relation.uses_right_value:
         return None
     if inquiry.holds_on_fresh_data(lambda each: row_evidence.drops_rows(each.ask, each.evaluation)):
-        return causes.DROPPED_ROWS
+        return inquiry.described(causes.DROPPED_ROWS)
     averages = row_evidence.averages_batches(inquiry.ask, inquiry.evaluation)
     return causes.BATCH_AVERAGE if averages else None
 

@@ -74,12 +74,16 @@ def _ever_closer(kind: Kind, design: Design, free: Collection[str], count: int) 
         if at % 2:
             other = other.with_columns(np.negative)
             other = other.with_params(**{p.name: p.values[-at % len(p.values)] for p in varied})
-        yield with_noise(kind, other, rng)
-    for _ in range(count):
-        yield with_noise(kind, design, rng)
-    for _ in range(count):
+        larger = other.with_outcome(partial(np.multiply, 1 + 1.7 * at))
+        yield with_noise(kind, larger if kind.domain.contains(larger) else other, rng)
+    # With one length throughout, a factor in n would pass for a constant.
+    spare = design.n > len(design.terms) + 4
+    lengths = [design.rows(slice(design.n - (at % 2 if spare else 0))) for at in range(count)]
+    yield from (with_noise(kind, each, rng) for each in lengths)
+    for each in lengths:
         bent = partial(_bent, phase=rng.uniform(0, 2 * np.pi))
-        yield _changed(kind, design, ("X", "y", "predicted"), bent)
+        each = _changed(kind, each, ("X",), partial(bent, spread=spread_of(each.X)))
+        yield _changed(kind, each, ("y", "predicted"), partial(bent, spread=spread_of(each.y)))
 
 
 def _reshaped(
@@ -95,9 +99,8 @@ def _reshaped(
     )
 
 
-def _bent(values: Floats, phase: float) -> Floats:
+def _bent(values: Floats, phase: float, spread: Floats) -> Floats:
     """Equal values move alike, and zeros stay."""
-    spread = spread_of(values)
     moved = values + _SLIGHT_NOISE * spread * np.sin(100 * values / spread + phase)
     return np.where(values == 0, values, moved)
 

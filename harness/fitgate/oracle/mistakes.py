@@ -100,10 +100,6 @@ def _rounded(clue: Clue) -> Iterator[Any]:
     wrong = clue.wrong
     if clue.unit is Unit.COUNT:
         return
-    if not wrong.got:
-        # Any value rounds to zero at some place, but only a small one at a usual place.
-        yield round(wrong.right, 2)
-        return
     for places in range(13):
         yield from (round(wrong.right, places), np.trunc(wrong.right * 10**places) / 10**places)
     yield from (float(f"{wrong.right:.{figures}g}") for figures in range(2, 9))

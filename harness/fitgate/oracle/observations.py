@@ -28,6 +28,7 @@ def _observations(inquiry: Inquiry) -> Iterator[str]:
         ("It is right when the predictors are uncorrelated.", _right_if_uncorrelated),
         ("It changes with the order of the rows, which it should not.", _depends_on_order),
         ("It changes when a constant is added to y, which it should not.", _depends_on_origin),
+        ("Its relative error changes with the units of y.", _depends_on_units),
         ("An outlier moves it far less than it should.", _resists_outliers),
         ("It is right when y has no noise.", _right_without_noise),
         ("It is right when the predictions are unbiased.", _right_if_unbiased),
@@ -73,6 +74,15 @@ def _depends_on_origin(inquiry: Inquiry) -> bool:
     shift = inquiry.design.y.std()
     moved = inquiry.ask(inquiry.design.with_outcome(lambda y: y + shift))
     return row_evidence.only_the_subject_moves(moved, inquiry.wrong)
+
+
+def _depends_on_units(inquiry: Inquiry) -> bool:
+    wrong = inquiry.wrong
+    larger = inquiry.ask(inquiry.design.with_outcome(lambda y: 4 * y))
+    growth = row_evidence.right_like(larger, wrong) / np.float64(wrong.right)
+    is_a_power = np.isclose(growth, (1, 4, 16), rtol=1e-9).any()
+    unexpected = abs(row_evidence.value_like(larger, wrong) / growth - wrong.got)
+    return bool(is_a_power and unexpected > 0.01 * abs(wrong.got - wrong.right))
 
 
 def _resists_outliers(inquiry: Inquiry) -> bool:

@@ -22,7 +22,7 @@ _CUTOFF, _RIDGE, _LOST = causes.RANK_CUTOFF, causes.REGULARISATION, causes.CANCE
 _CAPPED = causes.CLIPPING.advising(
     "It is exact up to some size of data, and ever more wrong beyond: remove the cap or floor."
 )
-FADES = Cause(None, "The error fades as the numbers grow: look for a fixed tolerance or constant.")
+_FADES = Cause(None, "The error fades as the numbers grow: look for a fixed tolerance or constant.")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Perturbation:
             )
         only_rescaled = self.erratic == causes.ROUNDING
         if only_rescaled and onset.past.mismatches and not follows_a_power(onset.ask, onset.past):
-            return causes.CONVERGENCE if fault == "coef" else FADES
+            return causes.CONVERGENCE if fault == "coef" else _FADES
         return _RIDGE
 
 

@@ -102,6 +102,9 @@ def value_like(evaluation: Evaluation, like: Mismatch) -> float:
 
 
 def right_like(evaluation: Evaluation, like: Mismatch) -> float:
+    """NaN if the subject gave no answer, as when the data was not valid."""
+    if like.name not in evaluation.answers.values:
+        return np.nan
     return float(evaluation.case.referee.right(like.name).flat[like.position or 0])
 
 
@@ -144,6 +147,7 @@ def _subsets(design: Design) -> Iterator[np.ndarray]:
             yield from (rows[test(keys != 0, axis=1)] for test in (np.all, np.any))
             yield rows[np.all(keys > 0, axis=1)]
     errors = table[:, -1] - (table[:, -2] if design.predicted is not None else 0)
+    yield rows[errors != 0]
     for values in (errors, *columns[:2], design.y[0]):
         furthest = np.argsort(-np.abs(values - np.median(values)))
         yield from (np.sort(furthest[count:]) for count in (1, 2, 3))

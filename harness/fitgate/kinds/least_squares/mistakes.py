@@ -75,7 +75,7 @@ def _wrong_count(clue: Clue) -> Iterator[Any]:
         ratios += [ratio * slopes / (slopes + 1) for ratio in ratios]
     if wrong.name not in ("predictions", "nobs", "fitted", "residuals"):
         yield from r2_mistakes.rescaled(clue, ratios)
-    for df in clue.counts:
+    for df in filter(None, {*clue.counts, slopes, len(clue.design.terms)}):
         yield from _inference(clue, df, df != _df(clue))
     if wrong.name == "f_p":
         from scipy import special
@@ -129,6 +129,29 @@ def _ridge(clue: Clue) -> Iterator[Any]:
             yield clue.wrong.got
 
 
+def _row_skipped_in_sums(clue: Clue) -> Iterator[Any]:
+    """A loop starts late or ends early, though the means are of all the rows."""
+    design = clue.design
+    if clue.wrong.name != "coef" or not design.intercept:
+        return
+    X, y = design.X[0] - design.X[0].mean(axis=0), design.y[0] - design.y.mean()
+    for some in (slice(1, None), slice(-1)):
+        for squares, products in ((some, some), (some, slice(None)), (slice(None), some)):
+            gram = X[squares].T @ X[squares]
+            if np.isfinite(gram).all():
+                slopes = np.linalg.lstsq(gram, y[products] @ X[products])[0]
+                yield clue.at_position(np.append(np.nan, slopes))
+
+
+def _density(clue: Clue) -> Iterator[Any]:
+    if clue.wrong.name == "p":
+        from scipy import special
+
+        t, df = clue.right("t"), _df(clue)
+        density = (1 + t * t / df) ** (-(df + 1) / 2) / (np.sqrt(df) * special.beta(0.5, df / 2))
+        yield from (density, 2 * density, 1 - density, 2 - 2 * density)
+
+
 def _diagonal_inverted(clue: Clue) -> Iterator[Any]:
     design = clue.design
     if clue.wrong.name not in ("coef", "se") or design.weights is not None:
@@ -148,6 +171,9 @@ def _elementwise_inverse(clue: Clue) -> Iterator[Any]:
         yield clue.at_position(1 / (columns.T @ columns) @ (design.y[0] @ columns))
 
 
+_SKIPPED_ROW = causes.DROPPED_ROWS.advising(
+    "The first or last row is in the means, but not in a sum."
+)
 _DIAGONAL = Cause(None, "Invert XᵀX as a matrix: 1 / its diagonal is not its inverse's diagonal.")
 _ELEMENTWISE = Cause(None, "Invert XᵀX as a matrix, not element by element.")
 
@@ -162,6 +188,8 @@ MISTAKES = (
     Mistake(causes.INTERCEPT, _uncentred),
     Mistake(causes.DEGREES_OF_FREEDOM, _wrong_count),
     Mistake(causes.REGULARISATION, _ridge),
+    Mistake(_SKIPPED_ROW, _row_skipped_in_sums),
+    Mistake(Cause(None, "It comes from the t density, not from the area of the tails."), _density),
     Mistake(_DIAGONAL, _diagonal_inverted),
     Mistake(_ELEMENTWISE, _elementwise_inverse),
     *IN_ARITHMETIC,

@@ -63,7 +63,7 @@ def _another_average(inquiry: Inquiry) -> Cause | None:
             return Cause(None, f"Each prediction is {words}, not their plain mean.")
     # A value that is always a multiple of the right one, say, has the right rows too.
     relation = inquiry.relation
-    return causes.UNKNOWN if relation and "right value" in relation.words else None
+    return causes.UNKNOWN if relation and relation.uses_right_value else None
 
 
 def _gives(average: _Average, inquiry: Inquiry) -> bool:

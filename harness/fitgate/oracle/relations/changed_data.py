@@ -26,6 +26,13 @@ _OF_VALUES: Mapping[str, _OfArray] = {
     "scaled to run from 0 to 1": lambda v: (
         (v - v.min(axis=1, keepdims=True)) / np.ptp(v, axis=1, keepdims=True)
     ),
+    "divided by the SD": lambda v: v / v.std(axis=1, keepdims=True),
+    "held between the 5th and 95th percentiles": lambda v: np.clip(
+        v, *np.percentile(v, [5, 95], axis=1, keepdims=True)
+    ),
+    "held between the 1st and 99th percentiles": lambda v: np.clip(
+        v, *np.percentile(v, [1, 99], axis=1, keepdims=True)
+    ),
     "negated": np.negative,
     "unsigned": np.abs,
     "squared": np.square,
@@ -109,6 +116,12 @@ def _options(kind: Kind, design: Design) -> Changes:
     if design.weights is not None:
         for words, change in _OF_WEIGHTS.items():
             yield f"with the weights {words}", partial(_with, ("weights",), change), causes.WEIGHTS
+        for words, power in (("weight", 1), ("weight's root", 0.5)):
+            yield (
+                f"with each y times its {words}, and no weights",
+                partial(_weights_in_y, power),
+                causes.WEIGHTS,
+            )
     if design.offset is not None:
         yield "without the offset", partial(replace, offset=None), UNKNOWN
     if kind.call.returns is not Returns.VALUE:
@@ -169,6 +182,10 @@ def _columns(kind: Kind, design: Design) -> Changes:
 
 def _with(names: tuple[str, ...], change: _OfArray, design: Design) -> Design:
     return replace(design, **{name: change(getattr(design, name)) for name in names})
+
+
+def _weights_in_y(power: float, design: Design) -> Design:
+    return replace(design, y=(design.y.T * design.arrays["weights"].T ** power).T, weights=None)
 
 
 def _with_param(param: Param, change: Callable[[float, int], float], design: Design) -> Design:

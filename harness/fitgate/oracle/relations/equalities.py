@@ -18,6 +18,7 @@ _REARRANGEMENTS: Mapping[str, Callable[[Floats], Any]] = {
     "the right value, rounded down to a whole number": np.floor,
     "the right value, rounded up to a whole number": np.ceil,
     "the right value without its fraction": np.trunc,
+    "the right value times the number of terms, at most 1": lambda v: np.minimum(v * len(v), 1),
     "the logarithm of the right value": np.log,
     "the base-10 logarithm of the right value": np.log10,
     "the logarithm of 1 plus the right value": np.log1p,
@@ -70,12 +71,19 @@ def degrees_of_freedom(sample: Sample) -> float:
 
 def rearranged(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
     for words, change in _REARRANGEMENTS.items():
-        yield Relation(part, f"is {words}", partial(_of_right, change))
-    yield Relation(part, "has the right numbers in another order", _in_the_subjects_order)
+        yield Relation(part, f"is {words}", partial(_of_right, change), uses_right_value=True)
+    yield Relation(
+        part,
+        "has the right numbers in another order",
+        _in_the_subjects_order,
+        uses_right_value=True,
+    )
     for extreme, words in ((np.minimum, "capped at"), (np.maximum, "raised to at least")):
         for limit in samples[0].got[samples[0].is_wrong][:1]:
             limited = partial(_of_right, partial(extreme, limit))
-            yield Relation(part, f"is the right value, {words} {limit:.6g}", limited)
+            yield Relation(
+                part, f"is the right value, {words} {limit:.6g}", limited, uses_right_value=True
+            )
 
 
 def another_statistic(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
@@ -92,7 +100,9 @@ def straight_line(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
         slope = (right - right.mean()) @ got / (right.var() * len(right))
         shift = got.mean() - slope * right.mean()
         words = f"is {slope:.6g} times the right value, plus {shift:.6g}"
-        yield Relation(part, words, lambda sample: slope * sample.right + shift)
+        yield Relation(
+            part, words, lambda sample: slope * sample.right + shift, uses_right_value=True
+        )
 
 
 def statistic(words: str, sample: Sample) -> Any:

@@ -22,6 +22,12 @@ _Value = Callable[[Sample], Any]
 
 _POWERS = {1: "{}", 2: "the square of {}", 0.5: "the square root of {}", 3: "the cube of {}"}
 _COUNT_POWERS = {1: "{}", 0.5: "√{}", 2: "{}²"}
+_TWO_SIGNS = {
+    "minus minus ": "plus ",
+    "minus -": "plus ",
+    "plus minus ": "minus ",
+    "plus -": "minus ",
+}
 _MOST_TRIED = 40
 
 
@@ -68,7 +74,7 @@ def _search(samples: Sequence[Sample], part: Part, statistics: list[Factor]) -> 
         target = code.of(partial(_wrong_value, view))
         right = Factor(view.right_words or "", partial(_right_value, view), 0)
         own = code.powers([right] if view.right_words else [])
-        groups = [(own, others, counts), (others, counts), (others, others)]
+        groups = [(own, others, counts), (others, counts), (others, others), (own, others, others)]
         for group in groups if np.isfinite(target) else []:
             for factors in code.products(target, group):
                 found.extend(_relation(samples, part, view, factors))
@@ -157,8 +163,12 @@ def _relation(
     words, cost = _product_words(constant, factors)
     if re.search(r"\bp\b", words.replace("right p", "")):
         words += ", with n rows and p predictors"
+    words = view.words.format(words)
+    for signs, sign in _TWO_SIGNS.items():
+        words = words.replace(signs, sign)
+    uses_right = view.right_words is None or any(view.right_words in f.words for f in factors)
     relation = Relation(
-        part, view.words.format(words), lambda s: view.back(s, constant * product(s))
+        part, words, lambda s: view.back(s, constant * product(s)), uses_right_value=uses_right
     )
     yield view.cost + cost + sum(factor.cost for factor in factors), relation
 

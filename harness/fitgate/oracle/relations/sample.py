@@ -94,6 +94,8 @@ class Relation:
     gives: Callable[[Sample], Any]
     cause: Cause = UNKNOWN
     """The cause that the relation amounts to, if any."""
+    uses_right_value: bool = False
+    """The wrong value is made from the right one, so the subject came close to having it."""
 
     def __str__(self) -> str:
         return f"{self.part.words} {self.words}"

@@ -52,6 +52,7 @@ def statistics_of(referee: Referee, name: str) -> Named:
     x_name = "x" if kind.call.data is Data.PAIR else "the first predictor"
     if kind.call.data is Data.PAIR:
         yield from _of_a_pair(x_name, design.X[0, :, 0], design.y[0])
+    yield from _summaries(design.response, design.y[0], design)
     coef = referee.right("coef")[0] if kind.call.returns is not Returns.VALUE else None
     if coef is not None and coef.shape == (len(design.terms),):
         yield from _of_a_fit(design, coef, kind.by_name[name].per_term)
@@ -59,7 +60,6 @@ def statistics_of(referee: Referee, name: str) -> Named:
         yield from _of_predictions(design, fitted, "residuals", "fitted values")
     elif design.predicted is not None:
         yield from _of_predictions(design, design.predicted[0], "errors", "predictions")
-    yield from _summaries(design.response, design.y[0], design)
     if design.predictors:
         yield from _summaries(x_name, design.X[0, :, 0], design)
 
@@ -109,6 +109,7 @@ def _of_predictions(design: Design, fitted: Floats, errors_are: str, fitted_are:
         "y² − ŷ²": y**2 - fitted**2,
         "|y² − ŷ²|": np.abs(y**2 - fitted**2),
         "|y| − |ŷ|": np.abs(y) - np.abs(fitted),
+        "(y + ŷ)²": (y + fitted) ** 2,
         "y − ŷ²": y - fitted**2,
         "(ŷ − ȳ)²": (fitted - y.mean()) ** 2,
         "(y − mean(ŷ))²": (y - fitted.mean()) ** 2,
@@ -144,6 +145,9 @@ def _of_a_fit(design: Design, coef: Floats, per_term: bool) -> Named:
         return
     diagonal = (_columns(design, design.X) ** 2).sum(axis=0)
     yield "the diagonal of XᵀX", diagonal
+    if np.isfinite(diagonal).all():
+        plain = np.linalg.lstsq(_columns(design, design.X), y)[0]
+        yield "what unweighted, unpenalised least squares gives", plain
     yield "Xᵀy", y @ _columns(design, design.X)
     for words, values in _of_each_predictor(X, y):
         yield words, np.append(np.full(first, np.nan), values)
