@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fitgate.core.quantities import Unit
-from fitgate.oracle import causes, perturbations, row_evidence, solver_evidence, stream_evidence
+from fitgate.oracle import causes, convergence, perturbations, row_evidence, stream_evidence
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import INPUTS, Evaluation
 from fitgate.oracle.causes import UNKNOWN, Cause
@@ -119,34 +119,6 @@ def _in_a_stream(inquiry: Inquiry) -> Cause:
     )
 
 
-def unrepeatable(inquiry: Inquiry) -> Cause | None:
-    """No other experiment means anything if the same data gets another answer each time."""
-    # The subject's own random draws follow the design's seed.
-    reseeded = replace(inquiry.design, seed=(inquiry.design.seed or 0) + 1)
-    wrong, again = inquiry.wrong, inquiry.caller.put(replace(inquiry.case, design=reseeded))
-    change = abs(row_evidence.value_like(again, wrong) - wrong.got)
-    if not change > 1e-3 * abs(wrong.got - wrong.right):
-        return None
-    advice = "Its answer to the same data changes from call to call: look for random draws."
-    return warned_of_convergence(inquiry) or too_few_passes(inquiry) or Cause(None, advice)
-
-
-def warned_of_convergence(inquiry: Inquiry) -> Cause | None:
-    warned = any("converg" in words.lower() for words in inquiry.evaluation.answers.warnings)
-    return causes.CONVERGENCE if warned else None
-
-
-def too_few_passes(inquiry: Inquiry) -> Cause | None:
-    """Stochastic gradient descent depends on the rows' order, and gains from seeing them again."""
-
-    def gains(each: Inquiry) -> bool:
-        return solver_evidence.gains_from_more_passes(each.ask, each.evaluation)
-
-    is_solved = solver_evidence.is_fit(inquiry.evaluation) and inquiry.fault == "coef"
-    found = is_solved and inquiry.holds_on_fresh_data(gains) and not inquiry.relation
-    return causes.CONVERGENCE if found else None
-
-
 def mistake_in_a_tail(inquiry: Inquiry) -> Cause | None:
     """A tiny p-value is wrong only on hard data, which would otherwise take the blame."""
     is_tail = inquiry.case.kind.by_name[inquiry.fault].unit is Unit.PROBABILITY
@@ -199,14 +171,6 @@ def known_mistake(inquiry: Inquiry) -> Cause | None:
     if cause is None or (cause == causes.ROUNDING and is_constant):
         return None
     return inquiry.described(cause)
-
-
-def stopped_early(inquiry: Inquiry) -> Cause | None:
-    failures = [inquiry.evaluation, *inquiry.fresh.failures]
-    descends = len(failures) > 2 and all(map(solver_evidence.stopped_descending, failures))
-    return (
-        causes.CONVERGENCE if descends and not inquiry.relation else warned_of_convergence(inquiry)
-    )
 
 
 def changed_inputs(inquiry: Inquiry) -> Cause | None:
@@ -269,17 +233,17 @@ def usual_steps(*, first: Iterable[Step] = (), last: Iterable[Step] = ()) -> tup
         missing_values,
         *first,
         input_format,
-        unrepeatable,
+        convergence.unrepeatable,
         mistake_in_a_tail,
         hard_numbers,
         weights,
         known_mistake,
         changed_inputs,
         single_precision,
-        stopped_early,
+        convergence.stopped_early,
         intercept,
         rows,
-        too_few_passes,
+        convergence.too_few_passes,
         small_numbers,
         *last,
         small_error,

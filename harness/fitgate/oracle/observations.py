@@ -8,8 +8,8 @@ import numpy as np
 
 from fitgate.oracle import row_evidence
 from fitgate.oracle.inquiry import Inquiry
+from fitgate.oracle.rank_evidence import is_fit
 from fitgate.oracle.relations.sample import Sample
-from fitgate.oracle.solver_evidence import is_fit
 
 _MOST_TOLD = 3
 _FEWEST_FAILURES = 5
@@ -23,12 +23,13 @@ def observations(inquiry: Inquiry) -> str:
 
 
 def _observations(inquiry: Inquiry) -> Iterator[str]:
+    y = inquiry.design.response
     for sentence, test in (
         ("It is right with one predictor.", _right_with_one_predictor),
         ("It is right when the predictors are uncorrelated.", _right_if_uncorrelated),
         ("It changes with the order of the rows, which it should not.", _depends_on_order),
-        ("It changes when a constant is added to y, which it should not.", _depends_on_origin),
-        ("Its relative error changes with the units of y.", _depends_on_units),
+        (f"It changes when a constant is added to {y}, which it should not.", _depends_on_origin),
+        (f"Its relative error changes with the units of {y}.", _depends_on_units),
         ("An outlier moves it far less than it should.", _resists_outliers),
         ("It is right when y has no noise.", _right_without_noise),
         ("It is right when the predictions are unbiased.", _right_if_unbiased),

@@ -12,7 +12,7 @@ from fitgate.oracle.causes import Cause
 from fitgate.oracle.fresh import spread_of as spread_of
 from fitgate.oracle.fresh import with_noise
 from fitgate.oracle.onset import Growth, Onset, Turn, follows_a_power
-from fitgate.oracle.solver_evidence import is_fit, lost_rank
+from fitgate.oracle.rank_evidence import is_fit, lost_rank
 from fitgate.regression import LeastSquares
 from fitgate_base.arrays import Floats
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.oracle import causes, diagnosis, perturbations
+from fitgate.oracle import causes, convergence, diagnosis, perturbations
 from fitgate.oracle.causes import Cause
 from fitgate.oracle.diagnosis import Inquiry
 from fitgate.oracle.perturbations import Perturbation
@@ -101,7 +101,7 @@ def _wrong_rows(inquiry: Inquiry) -> Cause | None:
 STEPS = (
     diagnosis.missing_values,
     diagnosis.input_format,
-    diagnosis.unrepeatable,
+    convergence.unrepeatable,
     diagnosis.known_mistake,
     _hard_numbers,
     diagnosis.changed_inputs,

@@ -280,8 +280,13 @@ def _counts(first: Sample) -> Iterator[tuple[str, _Value]]:
         yield "(clusters − 1)", lambda s: np.float64(len(np.unique(s.design.arrays["groups"])) - 1)
     for name in design.params:
         yield name, partial(_param, name, 0)
+        yield f"(n − {name})", partial(_rows_less, name)
         yield f"({name} − 1)", partial(_param, name, -1)
         yield f"({name} + 1)", partial(_param, name, 1)
+
+
+def _rows_less(name: str, sample: Sample) -> Any:
+    return np.float64(sample.design.n - sample.design.params[name])
 
 
 def _param(name: str, more: int, sample: Sample) -> Any:

@@ -30,6 +30,8 @@ _SUMMARIES: Mapping[str, Callable[[Floats], Any]] = {
     "the absolute value of the mean of {}": lambda v: abs(v.mean()),
     "the variance of {} (÷ n)": np.var,
     "the variance of {} (÷ (n − 1))": lambda v: np.var(v, ddof=1),
+    "the position of the largest of {}": np.argmax,
+    "the middle one of {}, unsorted": lambda v: v[len(v) // 2],
     "the range of {}": np.ptp,
     "the midpoint of the range of {}": lambda v: (v.max() + v.min()) / 2,
     "the interquartile range of {}": lambda v: np.ptp(np.percentile(v, [25, 75])),
@@ -109,13 +111,15 @@ def _of_predictions(design: Design, fitted: Floats, errors_are: str, fitted_are:
         "y² − ŷ²": y**2 - fitted**2,
         "|y² − ŷ²|": np.abs(y**2 - fitted**2),
         "|y| − |ŷ|": np.abs(y) - np.abs(fitted),
+        "(log y − log ŷ)²": np.log(y / fitted) ** 2,
         "(y + ŷ)²": (y + fitted) ** 2,
         "y − ŷ²": y - fitted**2,
         "(ŷ − ȳ)²": (fitted - y.mean()) ** 2,
         "(y − mean(ŷ))²": (y - fitted.mean()) ** 2,
     }
     for words, values in variants.items():
-        yield from ((f"the mean of {words}", values.mean()), (f"the sum of {words}", values.sum()))
+        for form in ("the mean of {}", "the sum of {}", "the median of {}", "the largest of {}"):
+            yield form.format(words), _AVERAGES[form](values)
     yield from _of_a_pair(f"the {fitted_are}", fitted, y)
     yield from _summaries(f"the {fitted_are}", fitted, design)
 
