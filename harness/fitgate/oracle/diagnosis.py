@@ -52,7 +52,8 @@ def cause_of(inquiry: Inquiry) -> Cause:
     steps = evaluation.case.kind.diagnosis or USUAL_STEPS
     with np.errstate(all="ignore"):
         cause = next(filter(None, (step(inquiry) for step in steps)), UNKNOWN)
-        if cause.tag:
+        # A kind that is made from another, such as its windows, is described as that one.
+        if cause.tag or evaluation.case.kind.base:
             return cause
         if inquiry.relation:
             return inquiry.described(cause if cause.advice else inquiry.relation.cause)
@@ -80,6 +81,17 @@ def missing_values(inquiry: Inquiry) -> Cause | None:
     if evaluation.is_right_about(inquiry.fault):
         return causes.MISSING_VALUES
     return diagnose(inquiry.caller, evaluation) if evaluation.faults else UNKNOWN
+
+
+def wrong_length(inquiry: Inquiry) -> Cause | None:
+    if inquiry.case.input_format.container != "array":
+        return None
+    got, right = inquiry.evaluation.values[inquiry.fault], inquiry.case.referee.right(inquiry.fault)
+    return (
+        Cause(None, "Return as many numbers as the exact answer has.")
+        if got.size != right.size
+        else None
+    )
 
 
 def constant_outcome(inquiry: Inquiry) -> Cause | None:
@@ -231,6 +243,7 @@ def usual_steps(*, first: Iterable[Step] = (), last: Iterable[Step] = ()) -> tup
     """With a kind's own. Where several would explain a fault, the more particular comes first."""
     return (
         missing_values,
+        wrong_length,
         *first,
         input_format,
         convergence.unrepeatable,

@@ -68,17 +68,20 @@ class Onset:
             return Growth.OUT_OF_RANGE
         before = self.error(self.before) if self.before else 0.0
         edge, past = self.error(self.edge), self.error(self.past)
-        if np.isinf(edge):
-            overflowed = any("overflow" in words for words in self.edge.answers.warnings)
-            return Growth.OUT_OF_RANGE if overflowed else Growth.JUMP
         gradual = before > edge / _FAR_MORE
+        if np.isinf(edge) and any("overflow" in words for words in self.edge.answers.warnings):
+            return Growth.OUT_OF_RANGE
         if past > _FAR_MORE * edge and (gradual or (self._fault == "coef" and past > _DIVERGED)):
             return Growth.STEEP
-        if self._fault in self.past.faults and is_erratic(self.ask, self.past.only(self._fault)):
+        # Only rounding errors go away again as the data gets harder.
+        if self.past.is_right_about(self._fault) or self._is_erratic_past_the_edge():
             return Growth.ERRATIC
         if gradual:
             return Growth.SMOOTH if past > edge else Growth.ERRATIC
         return Growth.KINK if 3 * edge < past < np.inf else Growth.JUMP
+
+    def _is_erratic_past_the_edge(self) -> bool:
+        return self._fault in self.past.faults and is_erratic(self.ask, self.past.only(self._fault))
 
     def error(self, evaluation: Evaluation) -> float:
         return relative_error(evaluation, self._fault)
@@ -104,6 +107,8 @@ def relative_error(evaluation: Evaluation, name: str) -> float:
 def is_erratic(ask: Ask, failed: Evaluation) -> bool:
     """Whether the relative error changes much when the data's scale changes by a thousandth."""
     errors = [_error_when_scaled(ask, failed, f**2, f) for f in (1, 1.00071, 0.99913, 1.00137)]
+    if len(set(np.isfinite(errors))) > 1:
+        return True
     return bool(np.ptp(errors) > 0.1 * np.abs(errors).max())
 
 

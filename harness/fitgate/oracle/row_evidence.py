@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 
 from fitgate.core.design import Design
-from fitgate.core.quantities import Extent
 from fitgate.oracle.caller import Ask
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.mismatch import Mismatch
+from fitgate_base.arrays import Floats
 
 _FEW_ROWS = 12
 _SHORT = 200
@@ -67,12 +67,9 @@ def _is_mean_over(batches: Sequence[np.ndarray], evaluation: Evaluation) -> bool
     """Of the batches' right values or of their squares, with or without regard to their sizes."""
     case, wrong = evaluation.case, evaluation.mismatches[0]
     designs = [case.design.rows(rows) for rows in batches if len(rows)]
-    if not all(map(case.kind.domain.contains, designs)) or case.kind.by_name[
-        wrong.name
-    ].extent not in (Extent.ONE, Extent.TERMS):
+    if not all(map(case.kind.domain.contains, designs)):
         return False
-    at = wrong.position or 0
-    scores = np.array([case.referee.on(design).right(wrong.name).flat[at] for design in designs])
+    scores = np.array([_at(case.referee.on(design).right(wrong.name), wrong) for design in designs])
     return any(
         abs(np.average(scores**power, weights=sizes) - wrong.got**power)
         <= 1e-4 * abs(wrong.right**power - wrong.got**power)
@@ -97,15 +94,20 @@ def only_the_subject_moves(changed: Evaluation, wrong: Mismatch) -> bool:
 def value_like(evaluation: Evaluation, like: Mismatch) -> float:
     """The subject's number for the quantity and position that were wrong in `like`."""
     values = evaluation.answers.values.get(like.name)
-    at = like.position or 0
-    return np.nan if values is None or at >= values.size else float(values.flat[at])
+    return np.nan if values is None else _at(values, like)
 
 
 def right_like(evaluation: Evaluation, like: Mismatch) -> float:
     """NaN if the subject gave no answer, as when the data was not valid."""
     if like.name not in evaluation.answers.values:
         return np.nan
-    return float(evaluation.case.referee.right(like.name).flat[like.position or 0])
+    return _at(evaluation.case.referee.right(like.name), like)
+
+
+def _at(values: Floats, like: Mismatch) -> float:
+    """NaN if the quantity is shorter on this data."""
+    at = like.position or 0
+    return float(values.flat[at]) if at < values.size else np.nan
 
 
 def _is_ignored(ask: Ask, evaluation: Evaluation, row: int, share: float) -> bool:
@@ -127,7 +129,7 @@ def _explains(design: Design, evaluation: Evaluation) -> bool:
     wrong = evaluation.mismatches[0]
     if design.n < len(design.terms) or not evaluation.case.kind.domain.contains(design):
         return False
-    value = evaluation.case.referee.on(design).right(wrong.name).flat[wrong.position or 0]
+    value = _at(evaluation.case.referee.on(design).right(wrong.name), wrong)
     return bool(
         abs(value - wrong.got) <= min(1e-9 * wrong.size, 1e-4 * abs(wrong.got - wrong.right))
     )
