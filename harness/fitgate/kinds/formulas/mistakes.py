@@ -42,7 +42,7 @@ def _weights_left_out(clue: Clue) -> Iterator[Any]:
 def overflow(inquiry: Inquiry) -> Cause | None:
     """The subject warned of an overflow, or gave 0, NaN or infinity on numbers near the limits."""
     wrong, design = inquiry.wrong, inquiry.design
-    if inquiry.case.input_format.is_integer or (wrong.got and np.isfinite(wrong.got)):
+    if (wrong.got and np.isfinite(wrong.got)) or inquiry.mended_in_plain_format():
         return None
     if any("overflow" in warning for warning in inquiry.evaluation.answers.warnings):
         return OVERFLOW
