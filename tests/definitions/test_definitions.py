@@ -204,9 +204,7 @@ def test_definitions_work_in_scenarios_for_r_and_for_programs(project, program):
         "own": (None, "skewness"),
     }
     models = {n: {"subject": s, "as": f"{TEXTBOOK}:{kind}"} for n, (s, kind) in subjects.items()}
-    values = {name: kind.replace("summary", "mad") for name, (_, kind) in subjects.items()}
-    checks = [{"agrees": [f"{name}.{value}"]} for name, value in values.items()]
-    checks.append({"always": "abs(own.skewness) < 20 ** 0.5"})
+    checks = [{"agrees": "all"}, {"always": "abs(own.skewness) < 20 ** 0.5"}]
     scenario = {"data": {"generator": "linear", "n": 20}, "models": models, "checks": checks}
     statuses = [check.status for check in fitgate.run(scenario | {"replicates": 3}, jobs=1).checks]
     assert statuses == ["pass", "fail", "pass", "pass", "pass", "pass"]

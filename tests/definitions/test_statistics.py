@@ -99,7 +99,12 @@ def test_each_works_in_a_scenario_with_gaps(kind):
 def test_a_study_finds_the_bias_of_a_population_variance():
     scenario = {
         "data": {"generator": "columns", "n": 5, "columns": {"x": "normal(0, 1)", "y": "x"}},
-        "models": {"n": {"formula": "y ~ x", "as": "variance", "args": {"ddof": 0}}, "unbiased": {"formula": "y ~ x", "as": "variance"}},
-        "checks": [{"expect": f"{m}.variance", "equals": 1, "within": 0.1} for m in ("n", "unbiased")],
+        "models": {
+            "n": {"formula": "y ~ x", "as": "variance", "args": {"ddof": 0}},
+            "unbiased": {"formula": "y ~ x", "as": "variance"},
+        },
+        "checks": [
+            {"expect": f"{m}.variance", "equals": 1, "within": 0.1} for m in ("n", "unbiased")
+        ],
     }
     assert [check.status for check in fitgate.run(scenario, jobs=1).checks] == ["fail", "pass"]
