@@ -1,5 +1,6 @@
 """Tidy data for any kind of subject. Probes make it awkward, one way at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +28,8 @@ class CaseFactory:
     subject: Subject
     tolerance: Tolerance
     rng: np.random.Generator
+    passes: Callable[[str], bool] = lambda prefix: False
+    """Whether some probe's id begins with this text, and the subject passes all that do."""
 
     @property
     def kind(self) -> Kind:
@@ -103,3 +106,20 @@ def whole_numbers(design: Design, low: float, high: float) -> Design:
 
     whole = design.with_outcome(lambda y: stretched(y, design.y, design.predicted))
     return whole.with_columns(lambda X: stretched(X, design.X, design.X_test))
+
+
+def with_first_column(design: Design, values: Floats) -> Design:
+    """The rows in the order of their first column, and `values` in its place."""
+    design = design.rows(np.argsort(design.X[0, :, 0]))
+    old = design.X[0, :, 0]
+
+    def replaced(X: Floats) -> Floats:
+        X = X.copy()
+        X[0, :, 0] = np.interp(X[0, :, 0], old, values)
+        return X
+
+    return design.with_columns(replaced)
+
+
+def evenly_spaced(design: Design, start: float, step: float) -> Design:
+    return with_first_column(design, start + step * np.arange(design.n))

@@ -10,7 +10,7 @@ from fitgate.oracle.case import Case
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Subject
 
-_ROWS = 24
+_ROWS = 30
 
 
 def tidy_case(subject: Subject, like: Design, tolerance: Tolerance) -> Case:

@@ -73,6 +73,8 @@ class Probe:
     ladder: Ladder | None = None
     may_decline: bool = False
     """The probe asks for a kind of standard error by name, which a subject need not have."""
+    is_crossed: bool = False
+    """It combines the conditions of those other probes that the subject passes."""
 
     @property
     def family(self) -> str:

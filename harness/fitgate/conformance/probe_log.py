@@ -1,6 +1,6 @@
 """What one probe saw, and how to put that in words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fitgate.conformance.probe import Ladder, spelled
 from fitgate.oracle.case import Evaluation
@@ -22,6 +22,16 @@ class ProbeLog:
     cut_short: str = ""
     """How far a paced ladder was climbed, if not to its end."""
     _right_somewhere: set[str] = field(default_factory=set)
+
+    def held_to_its_conventions(self, evaluation: Evaluation) -> Evaluation:
+        """Joined to an earlier evaluation that followed another convention, if there is one."""
+        for earlier in self.steps:
+            differs = earlier.judgement.conventions != evaluation.judgement.conventions
+            both_right = not (earlier.faults or evaluation.faults)
+            if differs and both_right and evaluation.contradiction(earlier):
+                case = replace(evaluation.case, precedent=earlier.case)
+                return replace(evaluation, case=case, precedent=earlier)
+        return evaluation
 
     def add(self, evaluation: Evaluation, step: float) -> None:
         self.steps[evaluation] = step

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from fitgate.conformance.case_factory import CaseFactory
+from fitgate.conformance.crossing import with_fewest_conditions
+from fitgate.conformance.minimum import is_below_minimum, minimum_rows, with_enough_rows
 from fitgate.conformance.owed import options_of, owed_names, tidy_case
 from fitgate.conformance.pacing import Pace
 from fitgate.conformance.probe import Level, Probe
@@ -17,7 +20,7 @@ from fitgate.oracle.law_check import check_law
 from fitgate.oracle.law_search import Search
 from fitgate.oracle.laws import Law
 from fitgate.oracle.tolerance import Tolerance
-from fitgate.subjects.subject import PROGRAM_ERROR, Answers, FailureMode, Subject, ability_for
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, ability_for
 from fitgate_generators.streams import stream, stream_key
 from fitgate_reports.results.records import CheckResult, Status
 
@@ -34,11 +37,13 @@ class ProbeRunner:
     def __init__(
         self, subject: Subject, tolerance: Tolerance, seed: int, require_shape: RequireShape | None
     ) -> None:
-        self.caller = Caller(subject)
+        self.caller, self._subject = Caller(subject), subject
         self._findings = Findings(self.caller)
         self._tolerance, self._seed = tolerance, seed
         self._require_shape = require_shape
         self._on_tidy_data: dict[object, Evaluation] = {}
+        self.passed: dict[str, bool] = {}
+        """By id, for the probes that have run: whether the subject passed."""
 
     def gather(self, probe: Probe, *, stop_at_failure: bool = False) -> ProbeLog:
         """Put the probe's cases to the subject."""
@@ -53,10 +58,12 @@ class ProbeRunner:
             if evaluation.crash and _declines(probe, evaluation):
                 log.declined.append(evaluation.crash.message)
                 continue
+            evaluation = log.held_to_its_conventions(evaluation)
             log.add(evaluation, step)
             last = stop_at_failure or (probe.ladder and probe.ladder.paced)
             if (evaluation.crash and evaluation.crash.fatal) or (last and evaluation.faults):
                 break
+        self.passed[probe.id] = not (log.failures or log.declined)
         return log
 
     def explain(self, result: CheckResult, probe: Probe, log: ProbeLog) -> CheckResult:
@@ -65,18 +72,26 @@ class ProbeRunner:
         chosen = min(new or log.failures, key=lambda each: max(each.digits, _VISIBLE_DIGITS))
         # A crash on one shape says nothing of the others.
         everywhere = log.wrong - {CRASH} if log.right else log.wrong
+        if chosen.crash and chosen.crash.is_value_error:
+            # Or shrinking would end on data that is refused for its length.
+            self.caller.minimum_rows = minimum_rows(self._subject)
+        chosen, together = with_fewest_conditions(chosen, self._evaluate)
         result = self._findings.explain(result, chosen, everywhere if probe.id == _PLAINEST else ())
-        return replace(result, advice=f"{log.reach} {result.advice}".strip()) if new else result
+        if not new:
+            return result
+        advice = log.reach, together, result.advice, _unpromised(probe, chosen)
+        return replace(result, advice=" ".join(filter(None, advice)))
 
     def law(self, law: Law, blank: CheckResult, *, explain: bool = True) -> CheckResult:
         self._check_shape(None)
-        search = Search(law, self.caller.subject, replace(self._tolerance, basic=True))
+        minimum = partial(minimum_rows, self._subject)
+        search = Search(law, self.caller.subject, replace(self._tolerance, basic=True), minimum)
         findings = self._findings if explain else None
         return check_law(blank, search, findings, self._seed, _LAW_EXAMPLES)
 
     def _evaluate(self, case: Case) -> Evaluation:
         evaluation = self._put(case)
-        answers = evaluation.answers
+        case, answers = evaluation.case, evaluation.answers
         if answers.failure and not evaluation.crash:
             # A refusal is right only from a subject that answers when nothing is unusual.
             plain = replace(case, input_format=InputFormat())
@@ -96,7 +111,12 @@ class ProbeRunner:
         return self._on_tidy_data[options]
 
     def _put(self, case: Case) -> Evaluation:
-        evaluation = self.caller.put(case)
+        caller = self.caller
+        evaluation = caller.put(with_enough_rows(case, caller.minimum_rows))
+        failure = evaluation.answers.failure
+        if failure and not caller.minimum_rows and _is_too_short(self._subject, case, failure):
+            caller.minimum_rows = minimum_rows(self._subject)
+            return self._put(case)
         self._check_shape(evaluation)
         return evaluation if self._findings.is_new(INPUTS) else evaluation.ignoring_inputs()
 
@@ -118,24 +138,38 @@ class ProbeRunner:
             if ladder.paced and not pace.allows(step):
                 log.cut_short = ladder.as_far_as(pace.sizes[-1])
                 return
-            cpu = wall = 0.0
+            # Reading a worker's CPU time takes milliseconds, so it is read per step, not per call.
+            began, seconds = subject.cpu_seconds() if ladder.paced else 0.0, []
             # A new factory on the same stream, so that the data differs in the step alone.
             for case in filter(lambda case: case.is_valid, probe.cases(self._factory(probe), step)):
-                began = subject.cpu_seconds() if ladder.paced else 0.0
                 yield step, case
-                if ladder.paced:
-                    cpu, wall = (
-                        max(cpu, subject.cpu_seconds() - began),
-                        max(wall, self.caller.seconds),
-                    )
-            pace.record(step, cpu, wall)
+                seconds.append(self.caller.seconds)
+            if ladder.paced:
+                pace.record(step, subject.cpu_seconds() - began, seconds)
 
     def _factory(self, probe: Probe) -> CaseFactory:
         tolerance = replace(self._tolerance, basic=probe.level is Level.BASIC)
-        return CaseFactory(self.caller.subject, tolerance, stream(stream_key(self._seed, probe.id)))
+        rng = stream(stream_key(self._seed, probe.id))
+        return CaseFactory(self.caller.subject, tolerance, rng, self._passes)
+
+    def _passes(self, prefix: str) -> bool:
+        """Runs the probes that were left out, so that no verdict depends on the selection."""
+        subject = self.caller.subject
+        probes = [
+            probe
+            for probe in subject.kind.probes
+            if probe.id.startswith(prefix) and not probe.is_crossed
+            if probe.needs is None or probe.needs in subject.free
+        ]
+        for probe in probes:
+            if probe.id not in self.passed:
+                self.gather(probe, stop_at_failure=True)
+            if not self.passed[probe.id]:
+                return False
+        return bool(probes)
 
 
-def summary(blank: CheckResult, log: ProbeLog) -> CheckResult:
+def summary(blank: CheckResult, probe: Probe, log: ProbeLog) -> CheckResult:
     """The probe's result. A failure has no cause or counterexample yet."""
     result = replace(blank, replicates=len(log.steps), warnings=log.warnings)
     if not log.failures and log.declined:
@@ -144,12 +178,29 @@ def summary(blank: CheckResult, log: ProbeLog) -> CheckResult:
         )
     if not log.failures and not log.judged_anything:
         message = "nothing that it returns can be judged here"
+        if probe.is_crossed and not log.steps:
+            message = "not run, because the subject fails on such data even with nothing else"
         return replace(result, status=Status.SKIP, message=message)
     result = replace(result, judged=log.right, evidence=log.digits_by_step)
     if not log.failures:
         return replace(result, status=Status.PASS, message=log.pass_message)
     message = log.failures[0].describe()
     return replace(result, status=Status.FAIL, message=message, severity=log.severity)
+
+
+def _is_too_short(subject: Subject, case: Case, failure: Failure) -> bool:
+    designs = case.complete or case.design, case.input_format.earlier
+    return any(design and is_below_minimum(subject, design, failure) for design in designs)
+
+
+def _unpromised(probe: Probe, evaluation: Evaluation) -> str:
+    if not evaluation.case.input_format.is_unpromised:
+        return ""
+    checks = "containers/" if probe.family == "containers" else probe.id
+    return (
+        "Subjects are promised only flat NumPy arrays of numbers, so raising an error on this "
+        f"input would pass. If no caller ever sends it, opt out with --skip {checks}"
+    )
 
 
 def _declines(probe: Probe, evaluation: Evaluation) -> bool:
@@ -162,5 +213,4 @@ def _declines(probe: Probe, evaluation: Evaluation) -> bool:
     if "NotImplementedError" in crash.exceptions:
         return True
     option = rf"\b({cov}|{ability_for(cov)}|cov|cov_type|covariance)(s|ed|ing)?\b"
-    deliberate = {"ValueError", PROGRAM_ERROR}.intersection(crash.exceptions)
-    return bool(deliberate and re.search(option, crash.message, re.IGNORECASE))
+    return bool(crash.is_value_error and re.search(option, crash.message, re.IGNORECASE))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fitgate.conformance import certified
+from fitgate.conformance.minimum import stated
 from fitgate.conformance.probe import Level, Probe
 from fitgate.conformance.probe_log import ProbeLog
 from fitgate.conformance.probe_runner import ProbeRunner, RequireShape, summary
@@ -30,9 +31,11 @@ class Seen:
     unread: tuple[str, ...] = ()
     conventions: tuple[str, ...] = ()
     shortened: tuple[str, ...] = ()
+    minimum: tuple[int, ...] = ()
+    """The fewest rows that it takes, if it has such a limit."""
 
     @classmethod
-    def of(cls, probe: Probe, log: ProbeLog) -> "Seen":
+    def of(cls, probe: Probe, log: ProbeLog, minimum: int) -> "Seen":
         slow = f"{probe.id} tried only {log.cut_short}, because the subject is slow"
         return cls().plus(
             cls(
@@ -40,6 +43,7 @@ class Seen:
                 tuple(name for each in log.steps for name in each.answers.unread),
                 tuple(words for each in log.steps for words in sorted(each.judgement.conventions)),
                 (slow,) if log.cut_short else (),
+                (minimum,) if minimum else (),
             )
         )
 
@@ -78,6 +82,7 @@ class Suite:
         """`blank` says which check this is. `screened` is what `screen` gave for it elsewhere."""
         if screened and screened.result.status is not Status.FAIL:
             outcome = screened
+            self._runner.passed[check_id] = screened.result.status is Status.PASS
         else:
             outcome = self._run_here(check_id, blank)
             if screened and outcome.result.status is not Status.FAIL:
@@ -91,12 +96,15 @@ class Suite:
         if isinstance(check, Law):
             return Outcome(self._runner.law(check, blank, explain=False))
         log = self._runner.gather(check, stop_at_failure=True)
-        return self._outcome(check, log, summary(blank, log))
+        return self._outcome(check, log, summary(blank, check, log))
 
     def may_run_apart(self, check_id: str) -> bool:
-        """One process makes all the calls of the basic probes, so that kept state shows."""
+        """One process makes all the calls of the basic probes, so that kept state shows.
+
+        A crossed probe stays too, since it needs the results of others.
+        """
         check = self.checks[check_id]
-        return isinstance(check, Law) or check.level > Level.BASIC
+        return isinstance(check, Law) or (check.level > Level.BASIC and not check.is_crossed)
 
     def fresh(self) -> "Suite":
         """For another process. This one has made sure of the subject's shape."""
@@ -127,6 +135,8 @@ class Suite:
         seen, subject = self.seen, self.subject
         if len(seen.returned) > 1 or (seen.returned and subject.kind.call.options):
             yield f"judged: {', '.join(seen.returned)}"
+        for minimum in seen.minimum:
+            yield f"the subject {stated(minimum)}; the rows of shorter data sets were repeated"
         if seen.unread:
             yield unread_remark(seen.unread)
         if seen.conventions:
@@ -145,7 +155,7 @@ class Suite:
 
     def _probe(self, probe: Probe, blank: CheckResult) -> Outcome:
         log = self._runner.gather(probe)
-        result = summary(blank, log)
+        result = summary(blank, probe, log)
         if log.failures:
             result = self._runner.explain(result, probe, log)
         return self._outcome(probe, log, result)
@@ -153,7 +163,9 @@ class Suite:
     def _outcome(self, probe: Probe, log: ProbeLog, result: CheckResult) -> Outcome:
         problem = self._problems.get(probe)
         figures = [f for each in log.steps if problem for f in certified.figures(problem, each)]
-        return Outcome(result, tuple(figures), Seen.of(probe, log))
+        return Outcome(
+            result, tuple(figures), Seen.of(probe, log, self._runner.caller.minimum_rows)
+        )
 
     @cached_property
     def _runner(self) -> ProbeRunner:

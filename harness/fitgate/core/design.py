@@ -108,6 +108,13 @@ class Design:
         picked = {name: a[:, chosen] for name, a in self.arrays.items() if name in ROW_ARRAYS}
         return replace(self, **picked)
 
+    def repeats_for(self, rows: int) -> int:
+        """How many copies of the first replicate make at least that many rows that count."""
+        return max(-(-rows // max(self.rows_counted, 1)), 1)
+
+    def repeated(self, copies: int) -> "Design":
+        return self.rows(list(range(self.n)) * copies) if copies > 1 else self
+
     def with_params(self, **changes: float) -> "Design":
         return replace(self, params={**self.params, **changes})
 

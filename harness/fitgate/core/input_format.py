@@ -1,7 +1,7 @@
 """How data is handed to a Python subject. The numbers are the same in every format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -42,6 +42,10 @@ class InputFormat:
         return self.container != "array" or "bool" in (self.x_dtype, self.y_dtype)
 
     @property
+    def has_column_vector(self) -> bool:
+        return self.container.startswith("column")
+
+    @property
     def is_integer(self) -> bool:
         dtypes = self.x_dtype, self.y_dtype, self.weights_dtype
         return any(np.dtype(dtype).kind != "f" for dtype in dtypes)
@@ -70,6 +74,17 @@ class InputFormat:
             return all(
                 np.array_equal(a.astype(self._dtype(r)), a, equal_nan=True) for r, a in arrays
             )
+
+    def in_float32(self) -> "InputFormat":
+        """With float32 in place of each float64."""
+        dtypes = "x_dtype", "y_dtype", "weights_dtype"
+        single: dict[str, Any] = {n: "float32" for n in dtypes if getattr(self, n) == "float64"}
+        return replace(self, **single)
+
+    def rounded(self, design: Design) -> Design:
+        """The numbers that the subject gets."""
+        arrays = ((role, a) for role, a in design.arrays.items() if a.dtype == float)
+        return replace(design, **{r: a.astype(self._dtype(r)).astype(float) for r, a in arrays})
 
     def _dtype(self, role: str) -> str:
         return {"y": self.y_dtype, "weights": self.weights_dtype}.get(role, self.x_dtype)

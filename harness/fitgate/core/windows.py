@@ -38,7 +38,7 @@ def cut(series: Design, starts: Ints, length: int) -> Design:
 def rows_with_gaps(series: Design) -> Flags:
     """For one replicate."""
     by_row = (array[0] for name, array in series.arrays.items() if name in ROW_ARRAYS)
-    gaps = [np.isnan(array).any(axis=tuple(range(1, array.ndim))) for array in by_row]
+    gaps = [(~np.isfinite(array)).any(axis=tuple(range(1, array.ndim))) for array in by_row]
     return np.asarray(np.any(gaps, axis=0))
 
 

@@ -24,14 +24,16 @@ class Caller:
         self.seconds = 0.0
         """How long the latest call took."""
         self.losses = 0
+        self.minimum_rows = 0
+        """The subject is known to refuse any fewer, as it may."""
         self.before: WeakKeyDictionary[Design, list[Design]] = WeakKeyDictionary()
         """For the data of each call, that of the earlier calls likeliest to have left a trace."""
         self._history: list[Design] = []
         self._slowest = 0.0
 
     def put(self, case: Case) -> Evaluation:
-        """Data that is not valid for the kind is never sent, and gets an empty answer."""
-        if not case.is_valid:
+        """Data that is not valid, or too short, is never sent, and gets an empty answer."""
+        if not case.is_valid or case.design.rows_counted < self.minimum_rows:
             return Evaluation(replace(case, owed=()), Answers())
         began = time.perf_counter()
         evaluation = case.put_to(self.subject)

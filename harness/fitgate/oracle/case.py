@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from fitgate.core.call import Ability
 from fitgate.core.design import Design
 from fitgate.core.input_format import InputFormat
 from fitgate.core.kind import Kind
 from fitgate.core.windows import rows_with_gaps
+from fitgate.oracle.conventions import Choice, contradiction
 from fitgate.oracle.judging import judge
 from fitgate.oracle.mismatch import Judgement, Mismatch
 from fitgate.oracle.peer import PeerReferee
@@ -20,7 +22,8 @@ from fitgate_reports.results.severity import Severity
 
 CRASH = "crash"
 INPUTS = "inputs"
-"""The faults that are not a wrong quantity: no answer, and a change to the caller's arrays."""
+CONVENTIONS = "conventions"
+"""The faults that are not a wrong quantity: no answer, changed arrays, and mixed conventions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +41,23 @@ class Case:
     """Quantities that the subject returns on tidy data, and so may not leave out here."""
     peer: Subject | None = None
     """A second subject, whose values stand for the right ones."""
+    precedent: "Case | None" = None
+    """Other data, whose answer must follow the same conventions."""
 
     def put_to(self, subject: Subject) -> "Evaluation":
-        return Evaluation(self, subject.answer(self.design, self.names, self.input_format))
+        # A copy, since a referee may adopt the answer that it judges.
+        precedent = replace(self.precedent).put_to(subject) if self.precedent else None
+        input_format = self.input_format
+        if self.tolerance.precision == "float32" and Ability.ARRAYS in subject.abilities:
+            input_format = input_format.in_float32()
+        return Evaluation(self, subject.answer(self._as_sent, self.names, input_format), precedent)
+
+    @cached_property
+    def _as_sent(self) -> Design:
+        if self.tolerance.precision == "float64":
+            return self.design
+        with np.errstate(over="ignore"):
+            return self.input_format.in_float32().rounded(self.design)
 
     def with_format(self, **changes: Any) -> "Case":
         return replace(self, input_format=replace(self.input_format, **changes))
@@ -49,7 +66,7 @@ class Case:
     def complete(self) -> Design | None:
         """The rows that have every value, if some do not."""
         gaps = rows_with_gaps(self.design)
-        return self.design.rows(~gaps) if gaps.any() and not self.kind.base else None
+        return self._as_sent.rows(~gaps) if gaps.any() and not self.kind.base else None
 
     @property
     def is_valid(self) -> bool:
@@ -57,7 +74,7 @@ class Case:
 
     @cached_property
     def referee(self) -> Referee:
-        design = self.complete or self.design
+        design = self.complete or self._as_sent
         if self.peer:
             return PeerReferee(self.peer, self.names, design, self.tolerance)
         return self.kind.referee(self.kind, design, self.tolerance)
@@ -74,13 +91,18 @@ class Case:
 class Evaluation:
     case: Case
     answers: Answers
+    precedent: "Evaluation | None" = None
 
     @cached_property
     def crash(self) -> Failure | None:
         """The subject's failure, unless the data excuses it."""
         failure = self.answers.failure
-        refused = failure and failure.mode in (FailureMode.RAISED, FailureMode.MALFORMED)
-        return None if refused and self.case.may_raise else failure
+        if failure is None or failure.mode not in (FailureMode.RAISED, FailureMode.MALFORMED):
+            return failure
+        # An array where one number should be is a silent wrong answer, not a refusal.
+        if failure.mode is FailureMode.MALFORMED and self.case.input_format.has_column_vector:
+            return failure
+        return None if self.case.may_raise else failure
 
     @cached_property
     def values(self) -> Values:
@@ -103,10 +125,31 @@ class Evaluation:
             # NaN says "I cannot tell", which is right. A count beside it means nothing.
             if "coef" in values and np.isnan(values["coef"]).any():
                 return Judgement()
+            if any(np.isinf(array).any() for array in case.design.arrays.values()):
+                values = {n: np.where(np.isinf(v), np.nan, v) for n, v in values.items()}
             # Which rows a subject's residuals belong to cannot be told once some are left out.
             values = {n: v for n, v in values.items() if v.shape == case.referee.right(n).shape}
             values = {n: np.where(np.isnan(v), case.referee.right(n), v) for n, v in values.items()}
         return judge(case.referee, values)
+
+    @cached_property
+    def mixed_conventions(self) -> str | None:
+        """How right values fail to follow the same conventions, if they do."""
+        between = self.contradiction(self.precedent) if self.precedent else None
+        return self.contradiction(self) or between
+
+    def contradiction(self, other: "Evaluation") -> str | None:
+        among = self.judgement.conventions | other.judgement.conventions
+        if not among:
+            return None
+        where = "" if other is self else f" on other data of {other.case.design.n:,} rows"
+        return contradiction(self._choices(among), other._choices(among), where)
+
+    def _choices(self, among: frozenset[str]) -> list[Choice]:
+        if self.answers.failure or self.mismatches or self.case.complete or self.case.peer:
+            return []
+        found = (self.case.referee.choice(name, got, among) for name, got in self.values.items())
+        return [choice for choice in found if choice]
 
     @property
     def mismatches(self) -> tuple[Mismatch, ...]:
@@ -114,11 +157,13 @@ class Evaluation:
 
     @cached_property
     def faults(self) -> tuple[str, ...]:
-        """The wrong quantities in the kind's order; else CRASH or INPUTS; else nothing."""
+        """The wrong quantities in the kind's order; else one of the other faults; else nothing."""
         if self.crash:
             return (CRASH,)
         if self.mismatches:
             return tuple(mismatch.name for mismatch in self.mismatches)
+        if self.mixed_conventions:
+            return (CONVENTIONS,)
         return (INPUTS,) if self.answers.changed_inputs else ()
 
     @property
@@ -164,6 +209,8 @@ class Evaluation:
         """One line on what went wrong."""
         if self.crash:
             return f"the subject {self.crash.message}"
+        if self.mixed_conventions:
+            return f"the subject mixes conventions: {self.mixed_conventions}"
         if not self.mismatches:
             return f"the subject changed the caller's {' and '.join(self.answers.changed_inputs)}"
         first = self.mismatches[0]

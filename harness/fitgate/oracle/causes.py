@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from fitgate.subjects.subject import Failure
+
 
 class Cause(NamedTuple):
     tag: str | None
@@ -58,3 +60,13 @@ CONVERGENCE = Cause(
 CONDITIONING = Cause(
     "conditioning", "Digits are lost where columns differ in size: scale each before solving."
 )
+REFUSAL = Cause(
+    "refusal", "This data is valid. If turning it down is intended, `accept` the failure."
+)
+MIXED_CONVENTIONS = Cause(
+    "mixed-conventions", "Either convention is right, but every value must follow the same one."
+)
+
+
+def of_failure(failure: Failure) -> Cause:
+    return REFUSAL if failure.is_refusal else CRASH

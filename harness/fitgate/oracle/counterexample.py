@@ -63,6 +63,7 @@ def of_evaluation(
         must_answer=case.must_answer,
         manner=_save_format(case.input_format),
         data=save_design(case.design),
+        **({"precedent": save_design(case.precedent.design)} if case.precedent else {}),
     )
     return isolating(saved, evaluation.crash)
 
@@ -79,7 +80,7 @@ def load_case(document: Mapping[str, Any], kind: Kind, peer: Subject | None) -> 
     names = tuple(name for name in document["quantities"] if name in kind.by_name)
     if not names:
         raise InputError(f"a subject of the kind {kind} has none of its quantities")
-    return Case(
+    case = Case(
         kind,
         load_design(document["data"]),
         names,
@@ -89,6 +90,10 @@ def load_case(document: Mapping[str, Any], kind: Kind, peer: Subject | None) -> 
         tuple(document.get("owed", ())),
         peer,
     )
+    if "precedent" not in document:
+        return case
+    earlier = load_design(document["precedent"])
+    return replace(case, precedent=Case(kind, earlier, tuple(kind.probed_on(earlier)), tolerance))
 
 
 def save_tolerance(tolerance: Tolerance) -> dict[str, Any]:

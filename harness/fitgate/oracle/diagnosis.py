@@ -8,7 +8,7 @@ import numpy as np
 from fitgate.core.quantities import Unit
 from fitgate.oracle import causes, convergence, perturbations, row_evidence, stream_evidence
 from fitgate.oracle.caller import Caller
-from fitgate.oracle.case import INPUTS, Evaluation
+from fitgate.oracle.case import CONVENTIONS, INPUTS, Evaluation
 from fitgate.oracle.causes import UNKNOWN, Cause
 from fitgate.oracle.inquiry import Inquiry as Inquiry
 from fitgate.oracle.mistakes import matching_mistake
@@ -45,6 +45,8 @@ def cause_of(inquiry: Inquiry) -> Cause:
     evaluation = inquiry.evaluation
     if evaluation.faults == (INPUTS,):
         return causes.MUTATES_INPUT
+    if evaluation.faults == (CONVENTIONS,):
+        return causes.MIXED_CONVENTIONS
     if evaluation.crash:
         return _crash(inquiry)
     if inquiry.fault not in evaluation.answers.values:
@@ -62,16 +64,20 @@ def cause_of(inquiry: Inquiry) -> Cause:
 
 def _crash(inquiry: Inquiry) -> Cause:
     crash, input_format = inquiry.evaluation.crash, inquiry.case.input_format
-    fine_when_plain = crash and not crash.fatal and inquiry.mended_in_plain_format()
+    assert crash is not None
+    cause = causes.of_failure(crash)
+    fine_when_plain = not crash.fatal and inquiry.mended_in_plain_format()
     if fine_when_plain and input_format.earlier:
         return causes.KEEPS_STATE
+    if fine_when_plain and input_format.has_column_vector:
+        return causes.BROADCASTING
     if fine_when_plain and input_format.is_integer:
-        return causes.CRASH.advising(f"It works on floats. {causes.INTEGER_ARITHMETIC.advice}")
+        return cause.advising(f"It works on floats. {causes.INTEGER_ARITHMETIC.advice}")
     if fine_when_plain and (
         step := stream_evidence.in_compute_or_merge(inquiry.caller, inquiry.evaluation)
     ):
         return causes.CRASH.advising(step.advice)
-    return causes.CRASH
+    return cause
 
 
 def missing_values(inquiry: Inquiry) -> Cause | None:

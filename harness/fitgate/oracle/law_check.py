@@ -36,7 +36,7 @@ def check_law(
     return replace(
         result,
         message=violation.describe(),
-        cause=causes.CRASH.tag if violation.crash else None,
+        cause=causes.of_failure(violation.crash).tag if violation.crash else None,
         details=violation.crash.details if violation.crash else None,
         counterexample=violation.save(search.subject, tolerance),
     )
@@ -48,6 +48,8 @@ def _as_a_wrong_answer(
     """A broken law means a wrong answer, and the referee can say which and why."""
     if violation.crash and violation.crash.fatal:
         findings.caller.lost(violation.crash.mode)
+    if violation.crash and violation.crash.is_value_error:
+        findings.caller.minimum_rows = search.minimum_rows()
     search = replace(search, tolerance=replace(search.tolerance, basic=True))
     for design in violation.designs:
         evaluation = findings.caller.put(search.case(design))

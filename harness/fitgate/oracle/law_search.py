@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -78,6 +78,8 @@ class Search:
     law: Law
     subject: Subject
     tolerance: Tolerance
+    minimum_rows: Callable[[], int] = lambda: 0
+    """Finds out how many rows the subject needs. It is called only once the subject refuses."""
     tried: int = 0
     """Data sets on which the law had something to say."""
 
@@ -93,6 +95,9 @@ class Search:
             if failure := answers[-1].failure:
                 if self._is_excused(failure, design, answers[0]):
                     return None
+                repeats = start.repeats_for(self.minimum_rows()) if failure.is_value_error else 1
+                if repeats > 1:
+                    return self.attempt(start.repeated(repeats), amount)
                 self.tried += 1
                 return Violation(self.law, start, amount, designs, failure)
         before, after = ({name: v[0] for name, v in each.values.items()} for each in answers)
@@ -159,7 +164,7 @@ class Search:
     def _ask(self, design: Design) -> Answers:
         if self.law.derived:
             return self.subject.answer_fully(design, self.law.derived)
-        return self.subject.answer(design, self.case(design).names)
+        return self.case(design).put_to(self.subject).answers
 
     def _compare(self, expected: Values, got: Values, design: Design) -> Mismatch | None:
         referee = self.case(design).referee

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitgate.core.design import Design
 from fitgate.core.kind import Kind
+from fitgate.oracle.conventions import Choice
 from fitgate.oracle.mismatch import EXACT_ANSWER, Judgement, Mismatch
 from fitgate.oracle.scales import Scales
 from fitgate.oracle.tolerance import SENSITIVITY_FACTOR, Tolerance, nudged
@@ -54,6 +55,13 @@ class Referee(ABC):
     def other_conventions(self, name: str) -> Iterator[tuple[Collection[str], Floats]]:
         """For one replicate: other values that sound libraries give, each with words for why."""
         return iter(())
+
+    def choice(self, name: str, got: Floats, among: Collection[str]) -> Choice | None:
+        """For one replicate: which sets of the conventions `among` give these right values.
+
+        None leaves the subject free to follow another convention each time.
+        """
+        return None
 
     def adopt(self, values: Values) -> Collection[str]:
         """For one replicate with many right answers: make a valid one of the subject's `right`.

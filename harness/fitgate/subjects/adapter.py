@@ -1,5 +1,6 @@
 """Ask a subject about one replicate at a time, and gather what it returns."""
 
+import dis
 import traceback
 import warnings
 from abc import ABC, abstractmethod
@@ -31,9 +32,11 @@ class Malformed(Exception):
 class Reported(Exception):
     """A subject in another process failed. Our own traceback would only distract."""
 
-    def __init__(self, message: str, mode: FailureMode = FailureMode.RAISED) -> None:
+    def __init__(
+        self, message: str, mode: FailureMode = FailureMode.RAISED, *, on_purpose: bool = False
+    ) -> None:
         super().__init__(message)
-        self.mode = mode
+        self.mode, self.on_purpose = mode, on_purpose
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,9 @@ class Adapter(ABC):
     ) -> Answers:
         changed: tuple[str, ...] = ()
         unread: tuple[str, ...] = ()
-        each = requests(design) if input_format is PLAIN else [request(design, input_format)]
+        each = requests(design)
+        if input_format is not PLAIN:
+            each = (request(design.replicate(i), input_format) for i in range(design.size))
         for index, asked in enumerate(each):
             starting(index)
             try:
@@ -112,7 +117,7 @@ class Adapter(ABC):
             if index == 0:
                 unread = tuple(str(name) for name in returned if name not in self.interface.names)
             if input_format is not PLAIN:
-                changed = changed_arrays(asked, request(design, input_format))
+                changed = changed_arrays(asked, request(design.replicate(index), input_format))
         return Answers(collector.values, changed_inputs=changed, unread=unread)
 
     def _ask(self, asked: Request, wanted: Collection[str]) -> Mapping[str, Any]:
@@ -128,13 +133,28 @@ def describe_error(error: BaseException, replicate: int) -> Failure:
         return Failure(FailureMode.MALFORMED, replicate, text)
     if isinstance(error, Reported):
         exceptions = (PROGRAM_ERROR,) if error.mode is FailureMode.RAISED else ()
-        return Failure(error.mode, replicate, text, exceptions=exceptions)
+        return Failure(
+            error.mode, replicate, text, exceptions=exceptions, on_purpose=error.on_purpose
+        )
     shown = traceback.TracebackException.from_exception(error)
     ours = str(Path(__file__).parent)
     shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(ours)]
     types = tuple(base.__name__ for base in type(error).__mro__)
     said = f"called exit({text})" if isinstance(error, SystemExit) else f"raised {types[0]}: {text}"
-    return Failure(FailureMode.RAISED, replicate, said, "".join(shown.format()).rstrip(), types)
+    details = "".join(shown.format()).rstrip()
+    return Failure(FailureMode.RAISED, replicate, said, details, types, _is_on_purpose(error))
+
+
+def _is_on_purpose(error: BaseException) -> bool:
+    """It comes from a `raise` statement, and not from one by which an array library objects."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None:
+        return False
+    package = str(last.tb_frame.f_globals.get("__name__")).partition(".")[0]
+    instruction = last.tb_frame.f_code.co_code[last.tb_lasti : last.tb_lasti + 1]
+    return instruction == bytes([dis.opmap["RAISE_VARARGS"]]) and package not in ("numpy", "pandas")
 
 
 def _one_line(message: object) -> str:

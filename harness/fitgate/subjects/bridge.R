@@ -200,10 +200,18 @@ local({
       if (length(said) < 5) said <<- union(said, conditionMessage(warning))
       tryInvokeRestart("muffleWarning")
     }
+    # An error from stop() is a refusal. Any other, such as an index out of bounds, is a crash.
+    stopped <- FALSE
+    look_for_stop <- function(problem) {
+      is_stop <- function(frame) identical(sys.function(frame), stop)
+      stopped <<- any(vapply(seq_len(sys.nframe()), is_stop, logical(1)))
+    }
     work <- if (is.null(request[["block"]])) answer_one else answer_block
     members <- tryCatch(
-      withCallingHandlers(work(request), warning = note),
-      error = function(problem) sprintf('"error":%s', quoted(conditionMessage(problem)))
+      withCallingHandlers(work(request), warning = note, error = look_for_stop),
+      error = function(problem) {
+        sprintf('"error":%s,"crashed":%s', quoted(conditionMessage(problem)), tolower(!stopped))
+      }
     )
     paste0("{", paste(c(members, sprintf('"warnings":%s', quoted_list(said))), collapse = ","), "}")
   }

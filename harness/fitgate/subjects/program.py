@@ -186,7 +186,7 @@ class Program(Adapter):
 
 def _raise_any_error(reply: dict[str, Any]) -> None:
     if (error := reply.pop("error", None)) is not None:
-        raise Reported(f"raised an error: {error}")
+        raise Reported(f"raised an error: {error}", on_purpose=not reply.get("crashed"))
 
 
 def _numbers(value: Any) -> Any:

@@ -102,9 +102,16 @@ class _Estimator(Adapter):
             return read_answer(fitted, self.interface, request, wanted)
         found = read_object(estimator, request, wanted)
         can_score = has_methods(estimator, "score") and not cannot_take(estimator.score, 2, options)
-        if "r2" in wanted and found["r2"] is None and can_score:
+        if "r2" in wanted and found["r2"] is None and can_score and _scores_by_r2(estimator):
             found["r2"] = estimator.score(X, y, **options)
         return found
+
+
+def _scores_by_r2(estimator: Any) -> bool:
+    """The `score` of a scikit-learn search is whatever its `scoring` says, even in a pipeline."""
+    settings = estimator.get_params() if has_methods(estimator, "get_params") else {}
+    scorings = (value for name, value in settings.items() if name.split("__")[-1] == "scoring")
+    return all(scoring in (None, "r2") for scoring in scorings)
 
 
 def _is_built_from_data(target: Any, call: Call, args: Mapping[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """What a subject is, and what it answers."""
 
 import os
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -40,6 +41,19 @@ class Failure:
     details: str = ""
     exceptions: tuple[str, ...] = ()
     """The name of the exception's type, then those of its base classes."""
+    on_purpose: bool = False
+    """The subject raised the error itself, rather than ran into it."""
+
+    @property
+    def is_value_error(self) -> bool:
+        """Other languages have one type of error for everything."""
+        return not {"ValueError", PROGRAM_ERROR}.isdisjoint(self.exceptions)
+
+    @property
+    def is_refusal(self) -> bool:
+        """The subject, or the solver that it calls, says that it will not take this data."""
+        by_solver = re.search("singular|positive.definite", self.message, re.IGNORECASE)
+        return self.is_value_error and (self.on_purpose or bool(by_solver))
 
     @property
     def fatal(self) -> bool:

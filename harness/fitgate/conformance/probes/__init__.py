@@ -7,6 +7,7 @@ from fitgate.conformance.probes import (
     calls,
     collinear,
     containers,
+    crossed,
     degenerate,
     extreme,
     integers,
@@ -40,5 +41,5 @@ _FILES = (
 def select(*groups: Group, without: Collection[str] = ()) -> tuple[Probe, ...]:
     """The probes of these groups, but for those whose id begins with a text in `without`."""
     families = (*(file.family for file in _FILES), streams.family, streams.merges)
-    every = (probe for family in families for probe in family.probes)
+    every = (*(probe for family in families for probe in family.probes), *crossed.PROBES)
     return tuple(p for p in every if p.group in groups and not p.id.startswith(tuple(without)))

@@ -7,11 +7,14 @@ import numpy as np
 
 from fitgate.conformance.case_factory import CORE, WITHOUT_INFERENCE, CaseFactory, whole_numbers
 from fitgate.conformance.probe import Family, Group, Level
+from fitgate.core.call import Ability
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
 from fitgate_base.arrays import predictor_names
 
 family = Family("degenerate", Level.REAL)
+
+_OF_AN_EXACT_FIT = (*WITHOUT_INFERENCE, "se", "p", "sigma")
 
 
 @family.probe("constant-column", group=Group.PREDICTORS)
@@ -58,7 +61,11 @@ def fewest_rows(factory: CaseFactory) -> Iterator[Case]:
         corners = np.eye(len(design.terms), len(design.predictors), k=-1)[None]
         design = replace(design.rows(np.arange(len(design.terms))), X=corners)
         for y in (design.y, 1 + corners.sum(axis=2)):
-            yield factory.case(replace(design, y=y), (*WITHOUT_INFERENCE, "se", "p", "sigma"))
+            yield factory.case(replace(design, y=y), _OF_AN_EXACT_FIT)
+    for p in (1, 2, 3) if Ability.INTERCEPT in factory.abilities else ():
+        design = factory.tidy(p + 2, p).rows(np.arange(p))
+        square = replace(design, X=(np.tri(p) + np.eye(p))[None], intercept=False)
+        yield factory.case(square, _OF_AN_EXACT_FIT)
 
 
 @family.probe("no-slope", group=Group.FITS)

@@ -58,14 +58,17 @@ def calibration(factory: CaseFactory) -> Iterator[Case]:
 def magnitude(factory: CaseFactory, factor: float) -> Iterator[Case]:
     scaled = partial(np.multiply, factor)
     if factory.kind.quantities[0].unit not in SQUARES or 1e-151 < factor < 1e151:
-        yield factory.case(factory.tidy(12, 2).with_columns(scaled).with_outcome(scaled), _IN_RANGE)
+        for p in (2, 1):
+            design = factory.tidy(12, p).with_columns(scaled).with_outcome(scaled)
+            yield factory.case(design, _IN_RANGE)
 
 
 @family.probe("few-digits", ladder=Ladder("offsets", decades(10, 12)))
 def few_digits(factory: CaseFactory, offset: float) -> Iterator[Case]:
     moved = partial(np.add, offset)
-    design = whole_numbers(factory.tidy(40, 2), -300, 300)
-    yield factory.case(design.with_columns(moved).with_outcome(moved), _INFERENCE)
+    for p in (2, 1):
+        design = whole_numbers(factory.tidy(40, p), -300, 300)
+        yield factory.case(design.with_columns(moved).with_outcome(moved), _INFERENCE)
 
 
 def _powers(x: Floats, degree: int) -> Floats:

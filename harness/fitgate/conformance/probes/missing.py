@@ -15,6 +15,8 @@ from fitgate_base.arrays import Floats
 
 family = Family("missing", Level.REAL)
 
+_SENTINELS = (1, 99, 999, 999.25, 999.9, 9_999, 32_767, 32_768, 99_999)
+
 
 @family.probe("outcome")
 def outcome(factory: CaseFactory) -> Iterator[Case]:
@@ -42,6 +44,41 @@ def both(factory: CaseFactory) -> Iterator[Case]:
     role = "X" if design.predicted is None else "predicted"
     gaps: dict[str, Any] = {"y": _without(design.y, [2]), role: _without(design.arrays[role], [8])}
     yield factory.case(replace(design, **gaps), CORE)
+
+
+@family.probe("sentinels")
+def sentinels(factory: CaseFactory) -> Iterator[Case]:
+    """Numbers that data files use for a missing value. In an array they are just numbers."""
+    design = factory.tidy(30, 2)
+    for role in ("y", "predicted", "X"):
+        if role in design.arrays and design.arrays[role].size:
+            # In units in which the sentinels are no outliers.
+            enlarge = design.with_columns if role == "X" else design.with_outcome
+            large = enlarge(partial(np.multiply, 3_000))
+            for sign in (-1, 1):
+                marked: dict[str, Any] = {role: _with_sentinels(large.arrays[role], sign)}
+                new_rows = None if large.X_test is None else marked.get("X", large.X) + 1
+                yield factory.case(replace(large, **marked, X_test=new_rows), CORE)
+
+
+def _with_sentinels(values: Floats, sign: int) -> Floats:
+    marked = values.copy()
+    first_column = marked[0].reshape(values.shape[1], -1)[:, 0]
+    first_column[2 : 2 + 3 * len(_SENTINELS) : 3] = sign * np.array(_SENTINELS)
+    return marked
+
+
+@family.probe("infinite", group=Group.SCORES)
+def infinite(factory: CaseFactory) -> Iterator[Case]:
+    """An infinite prediction may be treated as a gap, or make the score infinite."""
+    design, row = _away_from_zero(factory), np.arange(12) == 3
+    assert design.predicted is not None
+    for sign in (1, -1):
+        huge = factory.case(replace(design, predicted=np.where(row, sign * 1e40, design.predicted)))
+        # A median error, for one, has a finite value here that no gap would give.
+        if huge.is_valid and (np.abs(huge.referee.right(factory.kind.main)) > 1e30).all():
+            endless = replace(design, predicted=np.where(row, sign * np.inf, design.predicted))
+            yield from map(factory.case, factory.variants(endless))
 
 
 def _away_from_zero(factory: CaseFactory) -> Design:

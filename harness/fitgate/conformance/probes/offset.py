@@ -6,12 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.case_factory import CaseFactory
+from fitgate.conformance.case_factory import CaseFactory, evenly_spaced
 from fitgate.conformance.probe import Family, Group, Ladder, Level, decades
 from fitgate.core.call import Ability
-from fitgate.core.design import Cov, Design
+from fitgate.core.design import Cov
 from fitgate.oracle.case import Case
-from fitgate_base.arrays import Floats
 
 family = Family("offset", Level.REAL)
 
@@ -38,30 +37,17 @@ def timestamps(factory: CaseFactory) -> Iterator[Case]:
     """Unix time by the second, minute and day, and in milliseconds."""
     for n, start, step in ((6, 1.7e9, 1), (100, 1.7e9, 60), (50, 1.7e9, 86400), (60, 1.7e12, 6e4)):
         for p in (1, 2):
-            yield factory.case(_along(factory.tidy(n, p), start, step))
+            yield factory.case(evenly_spaced(factory.tidy(n, p), start, step))
 
 
 @family.probe("years", group=Group.PREDICTORS)
 def years(factory: CaseFactory) -> Iterator[Case]:
     for n, step in ((30, 1), (24, 1 / 12)):
-        yield factory.case(_along(factory.tidy(n, 2), 1995, step))
+        yield factory.case(evenly_spaced(factory.tidy(n, 2), 1995, step))
 
 
 @family.probe("robust", group=Group.INFERENCE, needs=Ability.COV, may_decline=True)
 def robust(factory: CaseFactory) -> Iterator[Case]:
     design = factory.tidy(30, 2)
     for cov in (Cov.HC1, Cov.HC3):
-        yield factory.case(replace(_along(design, 1.7e9, 60), cov=cov))
-
-
-def _along(design: Design, start: float, step: float) -> Design:
-    """The first column as evenly spaced times, in the order that it had."""
-    design = design.rows(np.argsort(design.X[0, :, 0]))
-    old, times = design.X[0, :, 0], start + step * np.arange(design.n)
-
-    def retimed(X: Floats) -> Floats:
-        X = X.copy()
-        X[0, :, 0] = np.interp(X[0, :, 0], old, times)
-        return X
-
-    return design.with_columns(retimed)
+        yield factory.case(replace(evenly_spaced(design, 1.7e9, 60), cov=cov))

@@ -6,7 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from fitgate.conformance.case_factory import CORE, CaseFactory, whole_numbers
+from fitgate.conformance.case_factory import (
+    CORE,
+    CaseFactory,
+    evenly_spaced,
+    whole_numbers,
+    with_first_column,
+)
 from fitgate.conformance.probe import Family, Group, Level
 from fitgate.oracle.case import Case
 
@@ -64,6 +70,21 @@ def order(factory: CaseFactory) -> Iterator[Case]:
     for key in (design.y[0], *design.X[0].T[:1]):
         yield factory.case(design.rows(np.argsort(key)))
         yield factory.case(design.rows(np.argsort(-key)))
+
+
+@family.probe("evenly-spaced", group=Group.PREDICTORS)
+def even_spacing(factory: CaseFactory) -> Iterator[Case]:
+    """A shortcut for evenly spaced x may be wrong, or be taken for an x that only looks so."""
+    for n, p, start, step in ((7, 1, 0, 1), (8, 1, 1, 1), (9, 1, 3, -0.5), (24, 2, -2, 0.25)):
+        design = factory.tidy(n, p)
+        # A kind that needs more rows gets them over the same range.
+        yield factory.case(evenly_spaced(design, start, step * n / design.n))
+    design = factory.tidy(12, 1)
+    even, middle = np.arange(design.n) / 4, np.arange(design.n) == design.n // 2
+    for shift in (0.1, 1e-6):
+        yield factory.case(with_first_column(design, even + shift * middle))
+    shuffled = factory.rng.permutation(design.n)
+    yield factory.case(with_first_column(design, even).rows(shuffled))
 
 
 @family.probe("zeros")

@@ -9,9 +9,10 @@ import numpy as np
 from fitgate.core.design import Cov, Design
 from fitgate.exact import Conventions, ExactLeastSquares, beyond_limit
 from fitgate.kinds.r2_mistakes import is_rounding_noise
+from fitgate.oracle.conventions import Choice, Words
 from fitgate.oracle.mismatch import MOST_DIGITS, Judgement, Mismatch
 from fitgate.oracle.referee import Referee, Values
-from fitgate.oracle.tolerance import SENSITIVITY_FACTOR
+from fitgate.oracle.tolerance import SENSITIVITY_FACTOR, is_close
 from fitgate_base.arrays import Flags, Floats
 
 _NEED_RESIDUAL_DF = ("se", "p", "sigma", "ci_low", "ci_high")
@@ -26,6 +27,18 @@ _CONVENTIONS = {
     "cluster_residual_df": "clustered tests have n − k degrees of freedom",
     "frequency_weights": "whole-number weights count repeated rows",
 }
+_MSE_OVER_DF = "mse is divided by the residual degrees of freedom"
+_TOPICS = {
+    **dict.fromkeys(("se", "t", "p", "ci_low", "ci_high", "sigma", "df_resid"), "inference"),
+    **dict.fromkeys(("r2", "adj_r2"), "inference"),
+    **dict.fromkeys(("rmse", "mae"), "mean errors"),
+    # statsmodels tests each robust coefficient with the normal, and all of them together with F.
+    **dict.fromkeys(("f", "f_p"), "joint test"),
+    "nobs": "rows",
+}
+"""The quantities that must follow the same conventions as each other."""
+_NEAR = 10
+"""A value within this many tolerances of a convention's may follow that convention."""
 
 
 class LeastSquaresReferee(Referee):
@@ -42,15 +55,24 @@ class LeastSquaresReferee(Referee):
 
     def other_conventions(self, name: str) -> Iterator[tuple[Collection[str], Floats]]:
         if name == "mse":
-            yield ["mse is divided by the residual degrees of freedom"], self.right("sigma") ** 2
-        open_choices = [] if name in _BY_ROW else _open_choices(self.design)
-        for count in range(1, len(open_choices) + 1):
-            for chosen in combinations(open_choices, count):
-                other = self._solution.with_conventions(Conventions(**dict.fromkeys(chosen, True)))
-                words = [_CONVENTIONS[choice] for choice in chosen]
-                yield words, other.value(name)
-                if name == "mse":
-                    yield words, other.value("sigma") ** 2
+            yield [_MSE_OVER_DF], self.right("sigma") ** 2
+        for words, other in () if name in _BY_ROW else self._other_solutions.items():
+            yield words, other.value(name)
+            if name == "mse":
+                yield {*words, _MSE_OVER_DF}, other.value("sigma") ** 2
+
+    def choice(self, name: str, got: Floats, among: Collection[str]) -> Choice | None:
+        if name not in _TOPICS or self.errors:
+            return None
+        solutions = {Words(): self._solution, **self._other_solutions}
+        rights = {w: each.value(name) for w, each in solutions.items() if w.issubset(among)}
+        follows = {
+            words: bool(is_close(got, right, _NEAR * self.allowance(name, right)).all())
+            for words, right in rights.items()
+        }
+        # A library may well test with the normal under HC errors, and with t under clusters.
+        errors = self.design.cov.rstrip("0123")
+        return Choice(name, (_TOPICS[name], errors), follows)
 
     def wrong_where_undefined(self, name: str, got: Floats) -> Flags:
         if name in ("r2", "test_r2"):
@@ -126,6 +148,18 @@ class LeastSquaresReferee(Referee):
     @cached_property
     def _solution(self) -> ExactLeastSquares:
         return ExactLeastSquares(self.design)
+
+    @cached_property
+    def _other_solutions(self) -> dict[Words, ExactLeastSquares]:
+        """One for each set of conventions that could make a difference, the smallest first."""
+        choices = _open_choices(self.design)
+        sets = (c for count in range(len(choices)) for c in combinations(choices, count + 1))
+        return {
+            Words(_CONVENTIONS[choice] for choice in chosen): self._solution.with_conventions(
+                Conventions(**dict.fromkeys(chosen, True))
+            )
+            for chosen in sets
+        }
 
 
 def _open_choices(design: Design) -> list[str]:

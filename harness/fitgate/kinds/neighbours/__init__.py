@@ -19,6 +19,7 @@ from fitgate.kinds.neighbours.laws import LAWS
 from fitgate.kinds.neighbours.probes import family
 from fitgate.kinds.r2_mistakes import is_rounding_noise
 from fitgate.kinds.scores import TEST_SCORES, from_predictions, on_own_rows, scores_on_test
+from fitgate.oracle.conventions import Choice, Words
 from fitgate.oracle.mistakes import IN_ARITHMETIC
 from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import SENSITIVITY_FACTOR
@@ -40,6 +41,7 @@ K = Param(
     required=True,
     model_key="Makes the model k-nearest-neighbours. A number, or the name of a param.",
 )
+_ALL_TIED = "tied neighbours are all averaged"
 
 
 class _EnoughRows(Domain):
@@ -72,20 +74,26 @@ class _NeighbourReferee(Referee):
         """Where rows tie, take the subject's choice among them for the right one."""
         if "predictions" not in values:
             return ()
-        design, got, right = self.design, values["predictions"], self.right("predictions")
-        assert design.X_test is not None
-        data = design.X, design.y, design.X_test, int(design.params["k"])
-        slack = self.allowance("predictions", right)
-        valid = exact.admissible(*data, got, slack, all_tied=False)
-        conventions = []
+        got, right = values["predictions"], self.right("predictions")
+        valid, conventions = self._admissible(got, all_tied=False), []
         # A subject keeps to one way: k of the tied rows, or all of them.
-        if (
-            not valid.all()
-            and (all_tied := exact.admissible(*data, got, slack, all_tied=True)).all()
-        ):
-            valid, conventions = all_tied, ["tied neighbours are all averaged"]
+        if not valid.all() and (all_tied := self._admissible(got, all_tied=True)).all():
+            valid, conventions = all_tied, [_ALL_TIED]
         self._right = {"predictions": np.where(valid, got, right)}
         return conventions
+
+    def choice(self, name: str, got: Floats, among: Collection[str]) -> Choice | None:
+        if name != "predictions":
+            return None
+        ways = {Words(): False, Words([_ALL_TIED]): True}
+        follows = {w: bool(self._admissible(got, all_tied=way).all()) for w, way in ways.items()}
+        return Choice(name, "ties", follows)
+
+    def _admissible(self, got: Floats, *, all_tied: bool) -> Flags:
+        design, slack = self.design, self.allowance("predictions", self.right("predictions"))
+        assert design.X_test is not None
+        data = design.X, design.y, design.X_test, int(design.params["k"])
+        return exact.admissible(*data, got, slack, all_tied=all_tied)
 
     def wrong_where_undefined(self, name: str, got: Floats) -> Flags:
         return is_rounding_noise(got, self.tolerance) & (name == "test_r2")

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from fitgate.conformance.case_factory import CaseFactory, whole_numbers
-from fitgate.conformance.probe import Family, Level
+from fitgate.conformance.probe import Family, Ladder, Level
 from fitgate.oracle.case import Case
 
 family = Family("neighbours", Level.BASIC)
+
+_LARGE_K = Ladder("values of k", (17, 67, 263, 1_031), paced=True)
 
 
 @family.probe("k", needs="k")
@@ -19,6 +21,11 @@ def every_k(factory: CaseFactory) -> Iterator[Case]:
         design = factory.tidy(n, p)
         for k in (1, 2, 3, 4, n // 2, n - 1, n):
             yield factory.case(design.with_params(k=k))
+
+
+@family.probe("large-k", level=Level.REAL, needs="k", ladder=_LARGE_K)
+def large_k(factory: CaseFactory, k: int) -> Iterator[Case]:
+    yield factory.case(factory.tidy(2 * k + 3, 2).with_params(k=k))
 
 
 @family.probe("own-rows")

@@ -27,7 +27,7 @@ MIXED_OUTPUTS = Cause(
     "It is right when all the columns are the same. "
     "Score each column about its own mean, along the rows, and let every column count.",
 )
-_NOT_LIFTED = ("containers/column-vector",)
+_NOT_LIFTED = ("containers/column-vector", "missing/infinite")
 
 family = Family("outputs", Level.BASIC)
 

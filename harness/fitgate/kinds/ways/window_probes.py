@@ -24,7 +24,15 @@ _SPARE_ROWS = 4
 """At `basic`, a window has this many rows more than it has predictors, or more."""
 _MOST_CONDITION = 30
 _LIFTED_WINDOWS = 3
-_NOT_LIFTED = ("size/long", "size/round", "size/many-new-rows", "streams/long", "merges/")
+_NOT_LIFTED = (
+    "size/long",
+    "size/round",
+    "size/many-new-rows",
+    "streams/long",
+    "merges/",
+    "size/crossed-long",
+    "missing/infinite",
+)
 
 
 def probes_for(base: Kind) -> list[Probe]:

@@ -212,7 +212,7 @@ class Batch:
         stop = self.stop(
             index,
             f"{subject.label} {failure.message}",
-            cause=None if subject.vectorised else causes.CRASH.tag,
+            cause=None if subject.vectorised else causes.of_failure(failure).tag,
             severity=Severity(errors=(failure.error,)),
             details=failure.details or None,
             counterexample=isolating(saved, failure),

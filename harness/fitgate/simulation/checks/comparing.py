@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitgate.conformance.minimum import is_below_minimum, minimum_rows, stated
 from fitgate.conformance.owed import owed_names, tidy_case
 from fitgate.core.call import Ability
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.counterexample import of_evaluation
 from fitgate.oracle.judging import judge
+from fitgate.oracle.mismatch import Judgement
 from fitgate.oracle.peer import PeerReferee
 from fitgate.oracle.pictures import scatter_of
 from fitgate.oracle.referee import Referee
@@ -72,7 +74,8 @@ class Comparer:
         """Judge replicates up to the first that gets no answer, and say where to go on."""
         one_by_one = whole.kept is not None or whole.test_kept is not None
         design = whole.replicate(start) if one_by_one else whole.take(start, whole.size)
-        answers = {subject: subject.answer(design, self.names) for subject in self._parties}
+        case = replace(self._case(design), names=self.names)
+        answers = {subject: case.put_to(subject).answers for subject in self._parties}
         failures = {subject: each.failure for subject, each in answers.items() if each.failure}
         culprit = min(failures, key=lambda subject: failures[subject].replicate, default=None)
         count = design.size if culprit is None else failures[culprit].replicate
@@ -84,6 +87,9 @@ class Comparer:
             return found, start + count
         failure, case = failures[culprit], self._case(design.replicate(count))
         refused = failure.mode in (FailureMode.RAISED, FailureMode.MALFORMED)
+        if is_below_minimum(culprit, case.design, failure):
+            reason = f"{culprit.label} {stated(minimum_rows(culprit))}"
+            return found.merge(Agreement(obstacle=reason)), whole.size
         if not (refused and case.referee.has_no_single_answer(self._own_names)):
             return self._failed(batch, whole, start + count, culprit, failure), whole.size
         reason = f"{culprit.label} {failure.message}"
@@ -107,7 +113,7 @@ class Comparer:
             name: np.full(referee.right(name).shape, np.nan) for name in owed if name in names
         }
         judgement = judge(referee, values)
-        if judgement.mismatches:
+        if judgement.mismatches or self._mixes_conventions(judgement, design, own):
             index = judgement.replicate
             case = replace(self._case(design.replicate(index)), names=tuple(values), owed=owed)
             # Asked again, a second subject that draws random numbers would give other values.
@@ -129,6 +135,12 @@ class Comparer:
             len(unanswered),
             warnings=own.warnings,
         )
+
+    def _mixes_conventions(self, judgement: Judgement, design: Design, own: Answers) -> bool:
+        """The first replicate tells, since they all have the same size and options."""
+        if not judgement.conventions:
+            return False
+        return bool(Evaluation(self._case(design.replicate(0)), own.replicate(0)).mixed_conventions)
 
     @property
     def _own_names(self) -> tuple[str, ...]:
@@ -163,7 +175,7 @@ class Comparer:
         stop = batch.stop(
             index,
             "; ".join(filter(None, [evaluation.describe(), beside, self.remark])),
-            value=evaluation.mismatches[0].got,
+            value=evaluation.mismatches[0].got if evaluation.mismatches else None,
             judged=tuple(name for name in case.names if name in evaluation.right_names),
             comparisons=comparisons,
             evidence=scatter_of(evaluation),

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from fitgate.conformance.minimum import minimum_rows
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.findings import Findings
 from fitgate.oracle.with_cause import with_cause
@@ -27,6 +28,9 @@ class Explainer:
         self._explained[key] += 1
         findings = self._findings.setdefault(key, Findings(Caller(subject)))
         evaluation = findings.caller.put(wrong.case).ignoring_inputs()
+        if evaluation.crash and evaluation.crash.is_value_error:
+            # Or shrinking would end on data that is refused for its length.
+            findings.caller.minimum_rows = min(minimum_rows(subject), wrong.case.design.n)
         if not evaluation.faults:
             return replace(result, advice=_NOT_REPEATED)
         return with_cause(findings, result, evaluation)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from fitgate.conformance.minimum import minimum_rows
 from fitgate.kinds.guess import require_shape
 from fitgate.kinds.registry import KINDS
 from fitgate.oracle.caller import Caller
@@ -85,5 +87,6 @@ class _Keeps(Claim):
             return [self.label.result(Status.SKIP, reason)]
         require_shape(self.findings.caller.subject)
         blank = self.label.result(Status.SKIP, "")
-        search = Search(self.law, self.findings.caller.subject, self.tolerance)
+        minimum = partial(minimum_rows, self.subject)
+        search = Search(self.law, self.findings.caller.subject, self.tolerance, minimum)
         return [check_law(blank, search, self.findings, self.seed, _EXAMPLES)]

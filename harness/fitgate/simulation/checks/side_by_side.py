@@ -44,6 +44,8 @@ class SideBySide:
 
     def when_wrong(self, evaluation: Evaluation) -> tuple[tuple[Comparison, ...], str]:
         """A row for each wrong quantity, and words on what the library gives for the first."""
+        if not evaluation.mismatches:
+            return (), ""
         own, first = evaluation.values, evaluation.mismatches[0]
         if self.referee.errors or own[first.name].shape != self.referee.right(first.name).shape:
             return (), ""

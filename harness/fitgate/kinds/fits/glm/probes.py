@@ -252,6 +252,9 @@ _OF_BOTH = (
     *shared("containers/unequal-lengths", "size/many-new-rows"),
     *_size.probes,
     up_to(_WIDE, 33),
+    *at_full_precision(shared("tidy/evenly-spaced")),
+    *shared("missing/sentinels", "missing/crossed", "containers/crossed", "crossed/pairs"),
+    *shared("size/crossed-long", "size/crossed-wide"),
 )
 LOGISTIC_PROBES = (*_OF_BOTH, *_of_classes.probes)
 POISSON_PROBES = (*_OF_BOTH, *_of_counts.probes)

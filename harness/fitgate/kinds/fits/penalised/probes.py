@@ -104,7 +104,7 @@ _WELL_CONDITIONED = shared(
     *("tidy/outliers", "tidy/perfect", "tidy/new-rows", "options/weights", "options/no-intercept"),
     *("calls/inputs-unchanged", "calls/no-state", "calls/layouts"),
 )
-_SLOW_TO_CONVERGE = shared("tidy/signs", "tidy/units")
+_SLOW_TO_CONVERGE = shared("tidy/signs", "tidy/units", "tidy/evenly-spaced")
 _HARD = shared(
     *("options/zero-weights", "options/weight-units"),
     *("offset/x", "offset/y", "offset/timestamps", "offset/years"),
@@ -114,9 +114,10 @@ _HARD = shared(
     *("degenerate/constant-column", "degenerate/dependent-columns", "degenerate/constant-outcome"),
     *("containers/lists", "containers/pandas-index", "containers/column-vector"),
     *("containers/unequal-lengths", "size/round", "size/long", "size/wide", "size/many-new-rows"),
-    "extreme/few-digits",
+    *("missing/sentinels", "missing/crossed", "containers/crossed", "crossed/pairs"),
+    *("size/crossed-long", "extreme/few-digits"),
 )
-(_NEAR_COPY,) = shared("collinear/near-copy")
+_NEAR_COPY, _CROSSED_WIDE = shared("collinear/near-copy", "size/crossed-wide")
 
 RIDGE_PROBES = (
     *_WELL_CONDITIONED,
@@ -125,6 +126,7 @@ RIDGE_PROBES = (
     *_penalty.probes,
     *_HARD,
     _NEAR_COPY,
+    _CROSSED_WIDE,
     *shared("collinear/powers", "extreme/trending-series", "extreme/calibration"),
 )
 NET_PROBES = (
@@ -136,4 +138,6 @@ NET_PROBES = (
     *_HARD,
     # Coordinate descent needs about the square of the condition number in sweeps.
     up_to(_NEAR_COPY, 10),
+    # The exact answer with over a hundred slopes that are not zero takes several seconds.
+    up_to(_CROSSED_WIDE, 17),
 )
