@@ -16,11 +16,11 @@ def pandas_sd(x, window, ddof=1):
 
 
 def pandas_covariance(x, y, window, ddof=1):
-    return pd.Series(x).rolling(window).cov(pd.Series(y), ddof=ddof)
+    return pd.Series(list(x)).rolling(window).cov(pd.Series(list(y)), ddof=ddof)
 
 
 def pandas_correlation(x, y, window):
-    return pd.Series(x).rolling(window).corr(pd.Series(y))
+    return pd.Series(list(x)).rolling(window).corr(pd.Series(list(y)))
 
 
 def polars_mean(x, window):

@@ -51,8 +51,12 @@ def in_batches(caller: Caller, evaluation: Evaluation) -> Cause:
         if abs(value - wrong.got) <= 1e-6 * abs(wrong.got - wrong.right):
             return cause
     case, n = evaluation.case, evaluation.case.design.n
-    alike = replace(case, design=case.design.rows(np.tile(np.arange(n), 3)))
-    if _is_right(caller, alike.with_format(batch=n, parts=(), merge=None), evaluation):
+    # The same rows three times over, in three batches that are the same or that differ.
+    alike, unlike = (
+        replace(case, design=case.design.rows(rows)).with_format(batch=n, parts=(), merge=None)
+        for rows in (np.tile(np.arange(n), 3), np.repeat(np.arange(n), 3))
+    )
+    if _is_right(caller, alike, evaluation) and caller.put(unlike).mismatches:
         return causes.BATCH_AVERAGE.advising(
             "It is right when all batches are alike. "
             "Carry sums across batches, allow for their different means, and divide at the end."

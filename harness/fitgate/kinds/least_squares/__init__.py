@@ -80,7 +80,7 @@ OLS = Kind(
 )
 LINE = Kind(
     "line",
-    Call(("xs", "ys"), Returns.LINE),
+    Call(("xs", "ys"), Returns.LINE, (Ability.WEIGHTS,)),
     tuple(QUANTITIES.values()),
     LeastSquaresReferee,
     probes=select(*_FOR_BOTH),

@@ -125,6 +125,20 @@ def _misplacements(window: int) -> Iterator[tuple[Cause, int, int]]:
         yield LOOKS_AHEAD, ahead, ahead
 
 
+def _at_either_end(inquiry: Inquiry) -> Cause | None:
+    """The first or the last window has no value, until the series has one more row there."""
+    series, start, got = inquiry.design, _start(inquiry), inquiry.wrong.got
+    if not (np.isnan(got) or got == 0):
+        return None
+    rows = np.arange(series.n)
+    if start == 0 and _is_mended(inquiry, series.rows(np.append(rows[-1], rows)), 1):
+        return OFF_BY_ONE.advising("The first window is left out. It ends at row `window`.")
+    is_last = start + window_of(series) == series.n
+    if is_last and _is_mended(inquiry, series.rows(np.append(rows, 0)), start):
+        return OFF_BY_ONE.advising("The last window is left out. It ends at the last row.")
+    return None
+
+
 def _within_the_window(inquiry: Inquiry) -> Cause | None:
     """If it is wrong on the window's rows alone, the base kind's experiments apply."""
     window = cut(inquiry.design, np.array([_start(inquiry)]), window_of(inquiry.design))
@@ -175,6 +189,7 @@ STEPS = (
     _gaps,
     _count,
     _other_rows,
+    _at_either_end,
     _within_the_window,
     _earlier_rows,
     _later_rows,
