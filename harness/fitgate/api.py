@@ -54,9 +54,12 @@ def run(
 ) -> Report:
     """Run a scenario file, a folder of them, a mapping, or a list of any of these.
 
-    The arguments are the options of `fitgate run`; `kind` is `--as`. Bad input raises
-    `InputError`. Nothing is printed. Nothing is written but `save`, and the run's progress in
-    the folder `checkpoint`, from where `resume` takes it up.
+    The arguments are the options of `fitgate run`, where `kind` is `--as`. It also takes the
+    keywords `args`, `seed`, `jobs`, `keep`, `skip`, `baseline`, `timeout`, `rtol` and `precision`.
+
+    It returns a `Report`, prints nothing, and raises `InputError` for bad input. It writes only
+    the file `save` and, if you name a `checkpoint` folder, the progress from which `resume`
+    continues.
 
     >>> run({"data": {"generator": "linear", "n": 30}, "checks": [{"always": "r2 <= 1"}]}).verdict
     'pass'
@@ -84,7 +87,8 @@ def check(
 ) -> Report:
     """Look for faults in a function, an estimator, or a reference such as "my.py:fit".
 
-    The arguments are the options of `fitgate check`; `kind` is `--as`.
+    The arguments are the options of `fitgate check`. `kind` is `--as`: a name, a definition or a
+    `Kind`. It takes the same further keywords as `run`, and returns a `Report`.
 
     >>> check(lambda y, predicted: abs(y - predicted).mean(), "rmse", level="basic").verdict
     'fail'

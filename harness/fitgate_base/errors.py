@@ -11,10 +11,13 @@ _MOST_NAMES_LISTED = 16
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used.
+    """The `ValueError` that is raised for a bad scenario, data file, subject or argument.
 
-    `key` is the way to the value at fault inside nested settings. Whoever knows the
-    settings' file turns it into a line.
+    `message` says what is wrong, and `file` and `line` say where, if that is known. `key` is the
+    path to the bad value inside nested settings, from which the scenario loader finds the line.
+
+    >>> print(InputError("n must be positive", "noise.yaml", 3))
+    noise.yaml, line 3: n must be positive
     """
 
     def __init__(

@@ -11,10 +11,19 @@ if TYPE_CHECKING:
 
 
 class Report(Run):
-    """What a run found, with the ways to show it."""
+    """What `run` or `check` found. A notebook displays it as the HTML report.
+
+    `checks` holds the result of each check, and `tables` the figures that `show` asked for.
+
+    >>> import fitgate
+    >>> scenario = {"data": {"generator": "linear", "n": 30}, "checks": [{"always": "r2 < 0"}]}
+    >>> report = fitgate.run(scenario)
+    >>> report.verdict, report.exit_code, report.counts["fail"]
+    ('fail', 1, 1)
+    """
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row per check or shown figure, and a column per swept key."""
+        """Return a DataFrame with a row for each check and each shown figure."""
         from fitgate_reports.formats.frame import to_frame
 
         return to_frame(self)

@@ -71,7 +71,14 @@ _DATA: Mapping[tuple[str, ...], tuple[Data, tuple[str, ...]]] = {
 
 @dataclass(frozen=True)
 class Param:
-    """A number that the right answer depends on, such as a penalty."""
+    """A number that the right answer depends on, such as a penalty.
+
+    A subject that has a parameter of this name is probed with each of `values`. For one that
+    lacks it, the right answer uses `default`. `low`, `high` and `whole` limit what `--arg` accepts.
+
+    >>> Param("ddof", default=1, values=(0, 1, 2), low=0, whole=True).checked(2.0)
+    2
+    """
 
     name: str
     default: float
@@ -105,7 +112,11 @@ class Param:
 
 @dataclass(frozen=True)
 class Call:
-    """The data arguments by name, what else may be passed, and how the result is read.
+    """How the subjects of a kind are called, and how their result is read.
+
+    `arguments` names the data, as in `("x",)`, `("x", "y")`, `("y_true", "y_pred")` or
+    `("X", "y")`. `options` lists what a subject may also take, such as weights, and `params` holds
+    each `Param`.
 
     >>> str(Call(("y_true", "y_pred")))
     'f(y_true, y_pred)'

@@ -33,6 +33,12 @@ class Extent(Enum):
 
 @dataclass(frozen=True)
 class Quantity:
+    """One named result of a subject, such as `r2` or `coef`.
+
+    `unit` sets the scale against which its error is measured, and `extent` says how many numbers
+    it has.
+    """
+
     name: str
     unit: Unit
     meaning: str = ""

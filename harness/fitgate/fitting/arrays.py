@@ -55,7 +55,13 @@ def exact_ols(
     groups: ArrayLike | None = None,
     lags: int | None = None,
 ) -> Fit:
-    """`ols` in exact arithmetic on the numbers as stored."""
+    """Fit as `ols` does, but in exact arithmetic on the numbers as stored.
+
+    Each coefficient is the nearest float to the exact answer, so it can be your expected value.
+
+    >>> exact_ols([1e9, 1e9 + 1, 1e9 + 2], [0, 1, 1]).coef.tolist()
+    [-499999999.8333333, 0.5]
+    """
     from fitgate.exact import ExactLeastSquares
 
     design = _design(X, y, weights, intercept, cov, groups, lags, math.inf)
@@ -66,7 +72,7 @@ def exact_ols(
 def squared_error(
     y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None
 ) -> float:
-    """Σw(y − ŷ)²: the sum, not the mean.
+    """Return the sum of squared errors, Σw(y − ŷ)². Without `weights`, each w is 1.
 
     >>> squared_error([0, 2, 4], [1, 2, 3])
     2.0
@@ -75,7 +81,9 @@ def squared_error(
 
 
 def r2(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
-    """1 − Σw(y − ŷ)² / Σw(y − ȳ)². Negative when the mean predicts better; NaN for a constant y.
+    """Return R², which is 1 − Σw(y − ŷ)² / Σw(y − ȳ)².
+
+    It is negative when the mean predicts better, and NaN when `y_true` is constant.
 
     >>> r2([1, 2, 3], [11, 12, 13])
     -149.0
@@ -84,7 +92,7 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None
 
 
 def rmse(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
-    """√(Σw(y − ŷ)² / Σw). Without `weights`, each w is 1.
+    """Return the root mean squared error, √(Σw(y − ŷ)² / Σw).
 
     >>> rmse([0, 0], [20, 20])
     20.0
@@ -93,7 +101,7 @@ def rmse(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = No
 
 
 def mae(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = None) -> float:
-    """Σw|y − ŷ| / Σw
+    """Return the mean absolute error, Σw|y − ŷ| / Σw.
 
     >>> mae([0, 0], [1, -3])
     2.0
@@ -102,7 +110,9 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike | None = Non
 
 
 def knn(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Floats:
-    """For each new row, the mean y of the k nearest rows of X. Ties go to the earlier row.
+    """Predict each new row as the mean y of the k nearest rows of X.
+
+    Distance is Euclidean, on X as given. Ties go to the earlier row.
 
     >>> knn([0, 4, 10], [5, 9, 1], [0, 9], k=2)
     array([7., 5.])

@@ -32,10 +32,15 @@ class Solution(Protocol):
 
 
 class Fit:
-    """A fitted linear model.
+    """A fitted linear model, as `ols`, `exact_ols` and `fit` return it.
 
-    Each quantity is an attribute, computed when first read: `coef`, `se`, `t`, `p`, `ci_low`,
-    `ci_high` and `vif` in the order of `terms`; `r2`, `rmse`, `f_p` and the rest as numbers.
+    Each quantity is an attribute, computed when first read. `coef`, `se`, `t`, `p`, `ci_low`,
+    `ci_high` and `vif` are arrays in the order of `terms`. `r2`, `rmse` and the rest are numbers.
+
+    >>> import fitgate
+    >>> line = fitgate.ols([1, 2, 3, 4, 5], [1, 3, 2, 5, 4])
+    >>> line.terms, round(line.r2, 6), line.predict([6]).round(6)
+    (('Intercept', 'x'), 0.64, array([5.4]))
     """
 
     def __init__(
@@ -66,6 +71,7 @@ class Fit:
 
     @property
     def terms(self) -> tuple[str, ...]:
+        """The name of each coefficient, with `Intercept` first."""
         return self._design.terms
 
     @property
@@ -75,6 +81,7 @@ class Fit:
 
     @property
     def fitted(self) -> Floats:
+        """ŷ for each row that was used."""
         return np.array(self._solution.fitted[0])
 
     @property

@@ -20,7 +20,7 @@ _LEAST_UNEXPLAINED = 0.01
 def regression_data(
     draw: st.DrawFn, *, max_rows: int = 12, min_predictors: int = 1, max_predictors: int = 3
 ) -> tuple[Floats, Floats]:
-    """`(X, y)`: X is n × p and well conditioned, n ≥ p + 2, and the fit is not perfect."""
+    """Draw `(X, y)`. X is n × p and well conditioned, n ≥ p + 2, and the fit is not perfect."""
     p = draw(st.integers(min_predictors, max_predictors))
     table = draw(tables(p + 1, p + 2, max(max_rows, p + 2)))
     # The simplest draw is all zeros, and this makes it a valid example.
@@ -35,14 +35,14 @@ def regression_data(
 
 
 def line_data(*, max_rows: int = 12) -> st.SearchStrategy[tuple[Floats, Floats]]:
-    """`(xs, ys)`, both 1-D."""
+    """Draw `(xs, ys)`, both 1-D, as `regression_data` does with one predictor."""
     pairs = regression_data(max_rows=max_rows, max_predictors=1)
     return pairs.map(lambda data: (data[0][:, 0], data[1]))
 
 
 @st.composite
 def metric_data(draw: st.DrawFn, *, max_rows: int = 12) -> tuple[Floats, Floats]:
-    """`(y_true, y_pred)`: the truth is not constant, and the prediction is not perfect."""
+    """Draw `(y_true, y_pred)`. The truth is not constant, and the prediction is not perfect."""
     table = draw(tables(2, 2, max_rows))
     truth, predicted = (table + np.eye(len(table), 2)).T.copy()
     assume(truth.var() > 0 and (truth != predicted).any())

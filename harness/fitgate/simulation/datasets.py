@@ -61,7 +61,7 @@ def generate(
     test_rows: bool = False,
     **keys: Any,
 ) -> "pd.DataFrame":
-    """One data set from any generator, given the keys that it takes in a scenario.
+    """Draw one DataFrame from any generator, given the keys that it takes in a scenario.
 
     With no `seed`, each call gives new data. `frame.attrs["moments"]` holds each variance,
     correlation and R² as requested and as achieved.
@@ -84,7 +84,7 @@ def generate(
 def create_dataset(
     n: int, variance: int, step: float = 2, correlation: str | bool = False, seed: int | None = None
 ) -> tuple[Floats, Floats]:
-    """`(xs, ys)` from the `ramp` generator, whose `variance` is the noise's half-width.
+    """Draw `(xs, ys)` from the `ramp` generator, whose `variance` is the noise's half-width.
 
     >>> create_dataset(3, 0, step=2, correlation="pos")
     (array([0., 1., 2.]), array([1., 3., 5.]))

@@ -53,12 +53,13 @@ class Run:
 
     @property
     def counts(self) -> dict[str, int]:
-        """Checks by status. Known failures count as failures."""
+        """The number of checks with each status. Known failures count as failures."""
         seen = Counter(check.status for check in self.checks)
         return {status.value: seen[status] for status in Status}
 
     @property
     def exit_code(self) -> int:
+        """The code with which the command would exit."""
         return _EXIT_CODES[self.verdict]
 
 

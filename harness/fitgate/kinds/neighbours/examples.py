@@ -13,7 +13,7 @@ from fitgate_base.arrays import Floats, predictor_names
 def neighbour_data(
     draw: st.DrawFn, *, max_rows: int = 8, max_predictors: int = 3
 ) -> tuple[Floats, Floats, Floats, int]:
-    """`(X, y, X_new, k)`: no two rows are equal, or equally far from a new row."""
+    """Draw `(X, y, X_new, k)`. No two rows are equal, or equally far from a new row."""
     p = draw(st.integers(1, max_predictors))
     table = draw(tables(p + 1, 2, max_rows))
     table += np.arange(len(table))[:, None] * 3
