@@ -1,7 +1,8 @@
 """Every example in the manual runs, in order, in one folder for each page.
 
 A block whose first line is a comment with a file's name is written to that file. Other Python
-blocks are run. In a console block each command must print the lines under it, numbers aside.
+blocks are run. In a console block each command must print the lines under it. The examples
+of the API reference come from docstrings, and run as doctests.
 """
 
 import re
@@ -15,17 +16,14 @@ from markdown_it import MarkdownIt
 import fitgate
 from catalogue import CAUSES, LAWS
 from fitgate.core.quantities import QUANTITIES
+from shown_output import missing_lines
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
-
-
-def words(text):
-    return re.sub(r"[-\d.,e]*\d|\s+", " ", text).split()
 
 
 def run_command(project, command):
@@ -51,11 +49,12 @@ def test_the_examples_run(page, project):
             assert done.returncode == 0, done.stderr
         elif block.info == "console":
             for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", block.content, re.M):
-                printed = " ".join(words(run_command(project, command)))
-                for line in shown.splitlines():
-                    assert line.strip() == "..." or " ".join(words(line)) in printed
+                printed = run_command(project, command)
+                assert missing_lines(shown, printed) == [], f"$ {command}\n{printed}"
         else:
-            assert block.info == "sh", "a block that nothing tests"
+            assert block.info == ("pycon" if page.name == "api.md" else "sh"), (
+                "a block that nothing tests"
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -65,7 +64,7 @@ def test_links_lead_somewhere(page):
         assert linked.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(linked), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
 
 def test_the_reference_names_everything():
