@@ -14,9 +14,10 @@ from fitgate import strategies
 PAGE = Path(__file__).with_name("api.md")
 OPENING = """# API reference
 
-`python docs/write_api.py` writes this page from the docstrings. [Commands](commands.md) explains the
-options of `run` and `check`, and [architecture](architecture.md#adding-a-kind) shows how to write a
-`Kind`. The functions in `fitgate.strategies` are Hypothesis strategies for your own tests."""
+`python docs/write_api.py` writes this page from the docstrings. [Commands](commands.md) explains
+the options of `run` and `check`, and [architecture](architecture.md#adding-a-kind) shows how to
+write a `Kind`.
+The functions in `fitgate.strategies` are Hypothesis strategies for your own tests."""
 
 # The other classes are built from their fields, and their methods are for fitgate's own use.
 WITH_MEMBERS = (fitgate.Fit, fitgate.Report)
