@@ -10,13 +10,13 @@ ROUNDING_ERROR = "cause: cancellation"
 
 
 def missing_lines(shown, printed):
-    """The shown lines that were not printed. `...` stands for any lines, and wrapping is free."""
+    """The shown lines that were not printed. A line may wrap, and `...` stands for its rest."""
     compare_numbers = ROUNDING_ERROR not in shown
     got = tokens(printed)
     return [
         line
         for line in shown.splitlines()
-        if line.strip() != "..." and not occurs(tokens(line), got, compare_numbers)
+        if not occurs(tokens(line.removesuffix("...")), got, compare_numbers)
     ]
 
 

@@ -21,6 +21,7 @@ def test_the_api_reference_is_current():
     [
         "covers.x is 0.71 [0.52, 0.86]",
         "covers.x is 0.72",
+        "covers.x is 0.7...",
         "...\nFAILED  1 failed, 12 passed in 0.4 s (seed 0)",
     ],
 )
