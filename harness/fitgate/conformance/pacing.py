@@ -21,12 +21,11 @@ class Pace:
     _cpu: list[float] = field(default_factory=list)
     _wall: list[float] = field(default_factory=list)
 
-    def record(self, size: float, cpu_seconds: float, wall_seconds: Sequence[float]) -> None:
-        """From the CPU time of all calls at this size, and the wall time of each, keep the most."""
-        slowest = max(wall_seconds, default=0.0)
+    def record(self, size: float, cpu_seconds: float, wall_seconds: float) -> None:
+        """The times are those of the slowest call at this size."""
         self.sizes.append(size)
-        self._cpu.append(cpu_seconds * slowest / (sum(wall_seconds) or 1))
-        self._wall.append(slowest)
+        self._cpu.append(cpu_seconds)
+        self._wall.append(wall_seconds)
 
     def allows(self, size: float) -> bool:
         cpu, power = self._projected(self._cpu, size)

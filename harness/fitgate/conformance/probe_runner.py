@@ -132,20 +132,20 @@ class ProbeRunner:
         if ladder is None:
             yield from ((0, case) for case in probe.cases(self._factory(probe)) if case.is_valid)
             return
-        subject = self.caller.subject
-        pace = Pace(subject.timeout)
+        caller = self.caller
+        pace = Pace(caller.subject.timeout)
         for step in ladder.within(self._tolerance.precision):
             if ladder.paced and not pace.allows(step):
                 log.cut_short = ladder.as_far_as(pace.sizes[-1])
                 return
-            # Reading a worker's CPU time takes milliseconds, so it is read per step, not per call.
-            began, seconds = subject.cpu_seconds() if ladder.paced else 0.0, []
+            if ladder.paced:
+                caller.cpu_clock = caller.subject.cpu_clock()
+            cpu = wall = 0.0
             # A new factory on the same stream, so that the data differs in the step alone.
             for case in filter(lambda case: case.is_valid, probe.cases(self._factory(probe), step)):
                 yield step, case
-                seconds.append(self.caller.seconds)
-            if ladder.paced:
-                pace.record(step, subject.cpu_seconds() - began, seconds)
+                cpu, wall = max(cpu, caller.cpu_seconds), max(wall, caller.seconds)
+            pace.record(step, cpu, wall)
 
     def _factory(self, probe: Probe) -> CaseFactory:
         tolerance = replace(self._tolerance, basic=probe.level is Level.BASIC)

@@ -23,6 +23,9 @@ class Caller:
         self.subject = subject
         self.seconds = 0.0
         """How long the latest call took."""
+        self.cpu_seconds = 0.0
+        """The same by `cpu_clock`, which whoever needs it sets."""
+        self.cpu_clock: Callable[[], float] = lambda: 0.0
         self.losses = 0
         self.minimum_rows = 0
         """The subject is known to refuse any fewer, as it may."""
@@ -35,9 +38,9 @@ class Caller:
         """Data that is not valid, or too short, is never sent, and gets an empty answer."""
         if not case.is_valid or case.design.rows_counted < self.minimum_rows:
             return Evaluation(replace(case, owed=()), Answers())
-        began = time.perf_counter()
+        began, cpu_before = time.perf_counter(), self.cpu_clock()
         evaluation = case.put_to(self.subject)
-        self.seconds = time.perf_counter() - began
+        self.seconds, self.cpu_seconds = time.perf_counter() - began, self.cpu_clock() - cpu_before
         failure = evaluation.answers.failure
         if failure and failure.fatal:
             self.lost(failure.mode)

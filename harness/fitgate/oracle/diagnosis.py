@@ -14,6 +14,7 @@ from fitgate.oracle.inquiry import Inquiry as Inquiry
 from fitgate.oracle.mistakes import matching_mistake
 from fitgate.oracle.observations import observations
 from fitgate.oracle.onset import is_erratic
+from fitgate.oracle.sentinels import sentinel_value
 
 _BY_CONTAINER = {
     "labelled": causes.INDEX_ALIGNMENT,
@@ -51,7 +52,7 @@ def cause_of(inquiry: Inquiry) -> Cause:
         return _crash(inquiry)
     if inquiry.fault not in evaluation.answers.values:
         return Cause(None, "Return it for all valid data.")
-    steps = evaluation.case.kind.diagnosis or USUAL_STEPS
+    steps = (sentinel_value, *(evaluation.case.kind.diagnosis or USUAL_STEPS))
     with np.errstate(all="ignore"):
         cause = next(filter(None, (step(inquiry) for step in steps)), UNKNOWN)
         # A kind that is made from another, such as its windows, is described as that one.

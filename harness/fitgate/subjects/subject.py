@@ -4,7 +4,7 @@ import os
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -163,9 +163,9 @@ class Subject(ABC):
     def restart(self) -> None:  # noqa: B027
         """Forget all earlier calls."""
 
-    def cpu_seconds(self) -> float:
+    def cpu_clock(self) -> Callable[[], float]:
         """A clock that runs only while the subject computes, however busy the machine is."""
-        return time.process_time()
+        return time.process_time
 
     def cannot_fit(self, design: Design) -> str | None:
         """Why the subject cannot be asked about `design` at all, if so."""

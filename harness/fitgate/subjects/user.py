@@ -85,8 +85,8 @@ class UserSubject(Subject):
     def restart(self) -> None:
         worker.stop(self.source.worker)
 
-    def cpu_seconds(self) -> float:
-        return worker.cpu_seconds(self.source.worker) if self.isolated else super().cpu_seconds()
+    def cpu_clock(self) -> Callable[[], float]:
+        return worker.cpu_clock(self.source.worker) if self.isolated else super().cpu_clock()
 
     @cached_property
     def _code(self) -> "_Code":

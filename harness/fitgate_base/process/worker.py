@@ -94,18 +94,28 @@ def last_words() -> str:
     return f". It wrote: {' '.join(lines)[-400:]}" if lines else ""
 
 
-def cpu_seconds(key: Hashable) -> float:
-    """The processor time so far of the worker kept for `key`, and of all that it has started."""
+def cpu_clock(key: Hashable) -> Callable[[], float]:
+    """Reads the processor time of the worker kept for `key`, and of all that it has started.
+
+    Finding those processes takes milliseconds, so it is done once, here.
+    """
     import psutil
 
-    total = 0.0
+    processes = []
     if worker := _open.workers.get(key):
         with suppress(psutil.Error):
             process = psutil.Process(worker.pid)
-            for each in (process, *process.children(recursive=True)):
+            processes = [process, *process.children(recursive=True)]
+
+    def read() -> float:
+        total = 0.0
+        for each in processes:
+            with suppress(psutil.Error):
                 # User and system time, then the same for its children that have ended.
                 total += sum(each.cpu_times()[:4])
-    return total
+        return total
+
+    return read
 
 
 def stop(key: Hashable) -> None:

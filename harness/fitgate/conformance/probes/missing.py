@@ -11,11 +11,12 @@ from fitgate.conformance.case_factory import CORE, CaseFactory
 from fitgate.conformance.probe import Family, Group, Level
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
+from fitgate.oracle.sentinels import SENTINELS
 from fitgate_base.arrays import Floats
 
 family = Family("missing", Level.REAL)
 
-_SENTINELS = (1, 99, 999, 999.25, 999.9, 9_999, 32_767, 32_768, 99_999)
+_SENTINELS = (1, *SENTINELS)
 
 
 @family.probe("outcome")
@@ -71,14 +72,25 @@ def _with_sentinels(values: Floats, sign: int) -> Floats:
 @family.probe("infinite", group=Group.SCORES)
 def infinite(factory: CaseFactory) -> Iterator[Case]:
     """An infinite prediction may be treated as a gap, or make the score infinite."""
-    design, row = _away_from_zero(factory), np.arange(12) == 3
-    assert design.predicted is not None
+    design, main = _away_from_zero(factory), factory.kind.main
+
+    def predicting(value: float) -> Design:
+        predicted = design.arrays["predicted"].copy()
+        predicted[:, 3] = value
+        return replace(design, predicted=predicted)
+
     for sign in (1, -1):
-        huge = factory.case(replace(design, predicted=np.where(row, sign * 1e40, design.predicted)))
-        # A median error, for one, has a finite value here that no gap would give.
-        if huge.is_valid and (np.abs(huge.referee.right(factory.kind.main)) > 1e30).all():
-            endless = replace(design, predicted=np.where(row, sign * np.inf, design.predicted))
-            yield from map(factory.case, factory.variants(endless))
+        far, farther = (factory.case(predicting(sign * size)) for size in (1e6, 1e9))
+        if far.is_valid and np.array_equal(far.referee.right(main), farther.referee.right(main)):
+            # A median error, for one, has a finite limit that no gap would give.
+            yield far
+        elif far.is_valid and _is_unbounded(far, farther):
+            yield from map(factory.case, factory.variants(predicting(sign * np.inf)))
+
+
+def _is_unbounded(far: Case, farther: Case) -> bool:
+    main = far.kind.main
+    return bool((np.abs(farther.referee.right(main)) > 1.2 * np.abs(far.referee.right(main))).all())
 
 
 def _away_from_zero(factory: CaseFactory) -> Design:

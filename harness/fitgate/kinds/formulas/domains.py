@@ -99,7 +99,7 @@ class Ranges(Domain):
         return [
             name
             for name, each in self.by_array.items()
-            if not (each.holds(arrays[name]) | np.isnan(arrays[name])).all()
+            if not (each.holds(arrays[name]) | ~np.isfinite(arrays[name])).all()
         ]
 
 
