@@ -1,6 +1,7 @@
 """Windows, streams, merges, weights and several outputs."""
 
 import sys
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 
@@ -201,6 +202,28 @@ def test_a_fixed_window_is_kept_even_if_it_is_longer_than_the_probes_data():
         return np.convolve(x, np.ones(window) / window, "valid")
 
     assert not failures(mean, "mean", "tidy/signs", args={"window": 50})
+
+
+def test_an_instance_keeps_the_window_that_it_was_built_with():
+    class Latest:
+        def __init__(self, window=6):
+            self.values = deque(maxlen=window)
+
+        def update(self, x):
+            self.values.extend(x)
+
+        def compute(self):
+            return np.mean(self.values)
+
+    assert not failures(Latest(), "mean", "windows/lengths")
+
+
+def test_rounding_noise_is_no_r2_for_constant_outputs():
+    def faults(answer):
+        data = {"x": [[0.1, 1], [0.1, 2]], "predicted": [1, 2], "args": {"outputs": 2}}
+        return put(lambda y_true, y_pred: answer, "r2", [0.1, 0.1], **data).faults
+
+    assert (faults(0.0), faults(NAN), faults(-5e31)) == ((), (), ("r2",))
 
 
 @pytest.mark.parametrize(

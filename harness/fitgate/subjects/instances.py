@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from fitgate.core.call import Ability, Call
+from fitgate.core.windows import WINDOW
 from fitgate.subjects.adapter import Malformed
 from fitgate.subjects.request import Request
 from fitgate.subjects.signatures import Keywords, cannot_take
@@ -70,6 +71,8 @@ def _own_settings(instance: Any, keywords: Keywords) -> dict[str, Any]:
     found = {}
     for name, parameter in keywords.parameters.items():
         value = getattr(instance, parameter.name, parameter.default)
-        if isinstance(value, str | int | float) and value != parameter.default:
+        # A window has sized the instance's buffers by now, so even the default cannot change.
+        is_plain = isinstance(value, str | int | float)
+        if is_plain and (value != parameter.default or name == WINDOW.name):
             found[name] = value
     return found

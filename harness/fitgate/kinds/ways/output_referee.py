@@ -14,7 +14,7 @@ from fitgate.oracle.judging import judge
 from fitgate.oracle.mismatch import Judgement, combined, wrong_length
 from fitgate.oracle.referee import Referee, Values
 from fitgate.subjects.subject import Answers
-from fitgate_base.arrays import Floats
+from fitgate_base.arrays import Flags, Floats
 
 _SHARES_OF_VARIANCE = ("r2", "explained_variance")
 """Over all cells, these would count the distance between the columns as explained."""
@@ -89,6 +89,12 @@ class _Pooled(Referee):
 
     def sensitivity(self, name: str) -> Floats:
         return np.asarray(self._each.sensitivity(name).sum(axis=1, keepdims=True))
+
+    def wrong_where_undefined(self, name: str, got: Floats) -> Flags:
+        """If no column has an answer, what is wrong for each of them is wrong for their mean."""
+        referees = [case.referee for case in self._each.cases]
+        none_defined = np.isnan(self._each.right(name)).all()
+        return referees[0].wrong_where_undefined(name, got) & none_defined
 
     def other_conventions(self, name: str) -> Iterator[tuple[Collection[str], Floats]]:
         if np.isnan(self.right(name)).any():
