@@ -18,10 +18,8 @@ from fitgate.kinds.fits.experiments import (
 )
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import Evaluation
-from fitgate.oracle.causes import Cause
+from fitgate.oracle.causes import CONVERGENCE, Cause
 from fitgate.oracle.diagnosis import Inquiry
-
-CONVERGENCE = Cause("convergence", "Lower the solver's tolerance, or allow it more iterations.")
 
 _SHAPES = ((30, 3), (12, 2), (41, 8), (8, 6), (16, 4), (100, 3), (5, 3), (33, 5))
 _ORDINARY = ("tidy/", "options/", "precision/", "penalty/", "outcomes/", "size/wide")
@@ -112,7 +110,7 @@ def _worst_ordinary_error(caller: Caller) -> float:
 def _cause(inquiry: Inquiry) -> Cause:
     reached = max(relative_error(inquiry.evaluation), _worst_ordinary_error(inquiry.caller))
     seen = f"On the probes it stops early, at a relative error of up to {reached:.1g}."
-    advice = f"{seen} {CONVERGENCE.advice}"
+    advice = f"{seen} Lower the solver's tolerance, or allow it more iterations."
     if reached > _LOOSEST_RTOL:
         return CONVERGENCE.advising(advice)
     # The margin is for data of the same sort that was not tried here.

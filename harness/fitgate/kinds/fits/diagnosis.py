@@ -21,14 +21,8 @@ from fitgate.kinds.fits.experiments import (
 from fitgate.kinds.fits.referee import FitReferee, weights_of
 from fitgate.oracle import causes, diagnosis
 from fitgate.oracle.causes import Cause
+from fitgate.oracle.convergence import unrepeatable
 from fitgate.oracle.diagnosis import Inquiry, Step
-from fitgate.oracle.mistakes import matching_mistake
-
-CONDITIONING = Cause(
-    "conditioning",
-    "It does far better on the same data with {} columns. "
-    "Solve in those, and convert the coefficients back.",
-)
 
 Formula = Callable[[FitReferee, str], Iterable[tuple[Cause, Any]]]
 """For one quantity: each cause, with all the values that the quantity would then have."""
@@ -48,10 +42,11 @@ def steps(
     """Not the usual steps: they rescale y, which changes a penalty's effect or is invalid."""
     return (
         diagnosis.missing_values,
+        unrepeatable,
         diagnosis.input_format,
         _matching((*formulas, _wrong_coefficients)),
         penalty,
-        lambda inquiry: matching_mistake(inquiry.evaluation),
+        diagnosis.known_mistake,
         diagnosis.changed_inputs,
         partial(convergence.as_on_tidy_data, stopped_early),
         *own,
@@ -138,7 +133,7 @@ def _easings(design: Design) -> Iterator[tuple[str, Design]]:
     varies = spread > 1e-14 * np.abs(centre)
     if design.intercept and (np.abs(centre) > _FAR * spread)[varies].any():
         yield "centred", design.with_columns(lambda X: X - centre)
-    if (np.abs(np.log10(spread[varies])) > 1).any():
+    if (np.abs(np.log(spread[varies])) > np.log(_FAR)).any():
         yield "standardised", standardised(design)
     if design.n > len(design.terms) and _FAR < np.linalg.cond(standardised(design).X[0]) < 1e9:
         yield "uncorrelated", orthogonal(design)
@@ -153,17 +148,25 @@ def _hard_columns(inquiry: Inquiry) -> Cause | None:
             continue
         if words != "standardised" and relative_error(inquiry.ask(eased)) < _DIRECT:
             return _lost_digits(inquiry, words)
-        return CONDITIONING.advising(CONDITIONING.advice.format(words))
+        return _conditioning(words)
     y_mean = design.y.mean()
     far = design.intercept and abs(y_mean) > _FAR * design.y.std() > 0
     if far and helps(inquiry, design.with_outcome(lambda y: y - y_mean)):
-        return CONDITIONING.advising("It does far better with y centred. Subtract its mean first.")
+        advice = "It does far better with y centred. Subtract its mean first."
+        return causes.CONDITIONING.advising(advice)
     return None
+
+
+def _conditioning(words: str) -> Cause:
+    return causes.CONDITIONING.advising(
+        f"It does far better on the same data with {words} columns. "
+        "Solve in those, and convert the coefficients back."
+    )
 
 
 def _lost_digits(inquiry: Inquiry, words: str) -> Cause:
     """For a solver that reaches full precision on easy columns."""
-    conditioning = CONDITIONING.advising(CONDITIONING.advice.format(words))
+    conditioning = _conditioning(words)
     own = with_coef(inquiry)
     # Rounding errors change with the order of the rows. A cutoff or an early stop does not.
     shuffled = inquiry.design.rows(np.random.default_rng(0).permutation(inquiry.design.n))

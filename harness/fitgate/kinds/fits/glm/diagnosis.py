@@ -19,8 +19,7 @@ from fitgate.oracle.causes import Cause
 from fitgate.oracle.diagnosis import Inquiry
 from fitgate_base.arrays import Floats
 
-OVERFLOW = Cause(
-    "overflow",
+OVERFLOW = causes.OVERFLOW.advising(
     "A mean reaches 0, 1 or infinity in floats. Work with logarithms, never divide by a "
     "variance, and halve any step that lowers the likelihood.",
 )

@@ -153,10 +153,10 @@ def strong_effects(factory: CaseFactory) -> Iterator[Case]:
 
 @_of_classes.probe("nearly-separated")
 def nearly_separated(factory: CaseFactory) -> Iterator[Case]:
-    design = factory.tidy(60, 1)
-    order = np.argsort(np.argsort(design.X[0, :, 0]))
+    order = factory.rng.permutation(60)
+    design = replace(factory.tidy(60, 1), X=(order[None, :, None] - 25) / 16)
     for swapped in ([27, 33], [29, 30]):
-        y = (order >= design.n // 2) ^ np.isin(order, swapped)
+        y = (order >= 30) ^ np.isin(order, swapped)
         yield factory.case(replace(design, y=y[None].astype(float)))
 
 
@@ -173,7 +173,7 @@ def unlikely_row(factory: CaseFactory) -> Iterator[Case]:
         yield factory.case(_with_row(design, _where_linear_is(factory, design, linear), 1))
 
 
-@_overflow.probe("rows", ladder=Ladder("linear predictors", (40, 120, 800, 5_000)))
+@_overflow.probe("rows", ladder=Ladder("linear predictors", (40, 120, 750)))
 def far_rows(factory: CaseFactory, size: int) -> Iterator[Case]:
     """A row so far out that its outcome is certain. It leaves the fit as it was."""
     design = _following(factory, factory.tidy(60, 2), 0.3, 1.2)

@@ -7,8 +7,9 @@ import numpy as np
 
 from fitgate.kinds.fits.convergence import linear_error, on_orthogonal_columns
 from fitgate.kinds.fits.diagnosis import steps
-from fitgate.kinds.fits.experiments import referee_of
+from fitgate.kinds.fits.experiments import factory_for, referee_of, standardised
 from fitgate.kinds.fits.penalty_evidence import Measured, applied_penalty
+from fitgate.kinds.fits.referee import terms_of
 from fitgate.oracle.caller import Caller
 from fitgate.oracle.case import Evaluation
 from fitgate.oracle.causes import Cause
@@ -22,6 +23,7 @@ _STANDARDISED = (
     "It penalises the slopes of standardised columns, so each column's factor is a power of its "
     "SD. Turn its standardisation off."
 )
+_SLIGHT = 0.01
 _SAME = 0.003
 """Factors within this share of each other are taken as equal."""
 
@@ -138,9 +140,15 @@ def _factor(controls: Sequence[Measured], ratios: Sequence[float]) -> _Factor | 
 def _stopped_early(caller: Caller, evaluation: Evaluation) -> bool:
     """Uncorrelated columns take a solver a step or two, and leave a wrong formula as wrong."""
     design = evaluation.case.design
-    if design.n <= len(design.terms) or len(design.predictors) < 2:
+    p, error = len(design.predictors), linear_error(evaluation)
+    if p < 2:
         return False
-    return on_orthogonal_columns(caller, design) < linear_error(evaluation) / 30
+    if np.linalg.matrix_rank(terms_of(standardised(design))) < len(design.terms):
+        # These columns cannot be made uncorrelated. Others stand in, but only for a slight error.
+        if not (referee_of(evaluation).iterative and error < _SLIGHT):
+            return False
+        design = factory_for(caller).tidy(2 * p + 9, p)
+    return on_orthogonal_columns(caller, design) < error / 30
 
 
 STEPS = steps(_wrong_penalty, (), _stopped_early)

@@ -1,11 +1,12 @@
 """The right ridge, lasso and elastic net fits."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from fitgate.kinds.fits.experiments import standardised
 from fitgate.kinds.fits.referee import FitReferee, weights_of
 from fitgate.oracle.mismatch import Mismatch
 from fitgate.oracle.referee import Values
@@ -79,6 +80,12 @@ class NetReferee(_PenalisedReferee):
             self._solution.adopt_nearest_minimum(values["coef"])
             self._right = {}
         return ()
+
+    def peculiarities(self, names: Collection[str]) -> Hashable:
+        # Fewer rows make columns more alike, which would turn an early stop into a gross error.
+        with np.errstate(all="ignore"):
+            condition = np.linalg.cond(np.nan_to_num(standardised(self.design).X[0]))
+            return super().peculiarities(names), min(np.floor(np.log(condition) / np.log(4)), 4)
 
     def sensitivity(self, name: str) -> Floats:
         # Rounding a column would break the tie, and make every answer look as good as any other.
