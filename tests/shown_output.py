@@ -7,6 +7,7 @@ NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?"
 SECONDS = re.compile(rf"\bin {NUMBER} ?s\b")
 # Such a wrong value is rounding error, so another processor may give other digits and other rows.
 ROUNDING_ERROR = "cause: cancellation"
+ZERO_BUT_FOR_ROUNDING = Decimal("1e-14")
 
 
 def missing_lines(shown, printed):
@@ -37,6 +38,8 @@ def matches(shown, printed, compare_numbers):
     if not compare_numbers:
         return True
     wanted, got = (Decimal(text.replace(",", "")) for text in (shown, printed))
+    if max(abs(wanted), abs(got)) < ZERO_BUT_FOR_ROUNDING:
+        return True
     # The last digit of a decimal fraction may round the other way on another processor.
     slack = Decimal(1).scaleb(wanted.as_tuple().exponent) if "." in shown else 0
     return abs(wanted - got) <= slack

@@ -38,3 +38,4 @@ def test_other_numbers_and_words_may_not(shown):
 
 def test_the_digits_of_a_rounding_error_may_differ():
     assert missing_lines("x is 0.4\ncause: cancellation", "x is 0.9\ncause: cancellation") == []
+    assert missing_lines("correlation -8.8e-17", "correlation 0") == []
