@@ -51,7 +51,7 @@ def least_squares(columns: Any, y: Any) -> tuple[Any, bool]:
 
 
 def relative_errors(name: str, kind: str, data: dict[str, Any]) -> Iterator[float]:
-    """Of each window. Where many coefficients are right, it is that of the fitted values."""
+    """Of each window's worst number, and of a fit's fitted values against the range of y."""
     X, y, window = np.array(data["X"], float), np.array(data["y"], float), data["window"]
     arrays = [X, y] if kind == "ols" else [*X.T, y]
     options = {"ddof": data["ddof"]} if "ddof" in data else {}
@@ -61,17 +61,19 @@ def relative_errors(name: str, kind: str, data: dict[str, Any]) -> Iterator[floa
         if kind == "ols":
             columns = np.insert(X[rows], 0, 1, axis=1)
             right, is_unique = least_squares(exactly(columns), exactly(y[rows]))
+            misfit = (columns @ got - exactly(columns) @ right).astype(float)
+            yield float(np.abs(misfit).max() / (np.ptp(y[rows]) or abs(y[start])))
             if not is_unique:
-                got, right = columns @ got, exactly(columns) @ right
+                continue
         else:
             right = statistic(kind, exactly(arrays[0][rows]), exactly(y[rows]), data.get("ddof", 1))
         right = np.array(right, float)
-        yield float(np.abs(got - right).max() / np.abs(right).max())
+        yield float(np.max(np.abs(got - right) / np.where(right, np.abs(right), 1)))
 
 
 def confirmed(name: str, kind: str, check_id: str) -> bool:
-    """The check is run alone, so that it has a counterexample of its own."""
-    report = fitgate.check(f"{ADAPTERS}:{name}", kind, keep=check_id, jobs=1)
+    """It runs after a passing check, which pays for imports, and has its own counterexample."""
+    report = fitgate.check(f"{ADAPTERS}:{name}", kind, keep=["tidy/signs", check_id], jobs=1)
     (check,) = (each for each in report.checks if each.id == check_id)
     errors = relative_errors(name, kind, check.counterexample.document["data"])
     return any(not error <= 1e-8 for error in errors)
