@@ -120,7 +120,7 @@ CASES = {
     # A ddof of 0 is replaced by 1.
     "variance_with_option": ("variance", "degrees-of-freedom"),
     # Any standard deviation under 1e-8 is returned as 0.
-    "sd_for_scaling": ("sd", "rank-cutoff"),
+    "sd_for_scaling": ("sd", "threshold"),
     # It centres the caller's float array in place.
     "sd_of_buffer": ("sd", "mutates-input"),
     # Rows with NaN still count in the divisor.
@@ -132,7 +132,7 @@ CASES = {
     # It divides by the signed truth, so negative truths subtract.
     "mape_of_actuals": ("mape", "sign"),
     # Values under 1 are raised to 1 before the logarithm.
-    "msle_floored": ("msle", ""),
+    "msle_floored": ("msle", "clipping"),
     # Negative scores are clipped to 0.
     "explained_variance_share": ("explained_variance", "clipping"),
     # The subtraction wraps round in small or unsigned integers.

@@ -108,3 +108,13 @@ def test_a_study_finds_the_bias_of_a_population_variance():
         ],
     }
     assert [check.status for check in fitgate.run(scenario, jobs=1).checks] == ["fail", "pass"]
+
+
+def test_what_scikit_learn_fails_is_wrong_by_plain_arithmetic():
+    from sklearn import metrics
+
+    truth, predicted = np.array([[58, 255], [100, 200]], np.uint8)
+    assert metrics.max_error(truth, predicted) > max(100 - 58, 255 - 200)
+    assert metrics.median_absolute_error(truth, predicted) > (42 + 55) / 2
+    # With a constant truth it promises 0 or 1.
+    assert metrics.explained_variance_score([0.1] * 3, [1, 0, 0]) < -1e30

@@ -212,7 +212,10 @@ class Evaluation:
         if self.mixed_conventions:
             return f"the subject mixes conventions: {self.mixed_conventions}"
         if not self.mismatches:
-            return f"the subject changed the caller's {' and '.join(self.answers.changed_inputs)}"
+            # A kind of one array holds it as the design's y.
+            renamed = {"y": "x"} if self.case.kind.call.arguments == ("x",) else {}
+            changed = (renamed.get(name, name) for name in self.answers.changed_inputs)
+            return f"the subject changed the caller's {' and '.join(changed)}"
         first = self.mismatches[0]
         if first.name not in self.answers.values:
             return f"{first.name} is missing, though the subject returns it on tidy data"
