@@ -20,6 +20,26 @@ SUBJECTS = {
     "scikit-learn `KNeighborsRegressor`": ("sklearn.neighbors:KNeighborsRegressor", "knn"),
     "`fitgate.ols`": ("fitgate", "ols"),
 }
+STATISTICS = EXAMPLES / "statistics_in_libraries.py"
+SUBJECTS |= {
+    "NumPy `mean`": ("numpy:mean", "mean"),
+    "NumPy `var`": ("numpy:var", "variance"),
+    "NumPy `cov`": (f"{STATISTICS}:cov", "covariance"),
+    "NumPy `corrcoef`": (f"{STATISTICS}:corrcoef", "correlation"),
+    "SciPy `pearsonr`": (f"{STATISTICS}:pearsonr", "correlation"),
+    "R `var`": (f"{EXAMPLES}/statistics.R:variance", "variance"),
+    "R `cor`": (f"{EXAMPLES}/statistics.R:correlation", "correlation"),
+    **{
+        f"scikit-learn `{name}`": (f"sklearn.metrics:{name}", kind)
+        for name, kind in (
+            ("mean_absolute_percentage_error", "mape"),
+            ("mean_squared_log_error", "msle"),
+            ("explained_variance_score", "explained_variance"),
+            ("max_error", "max_error"),
+            ("median_absolute_error", "median_ae"),
+        )
+    },
+}
 
 
 def findings(report: fitgate.Report) -> str:
