@@ -31,13 +31,15 @@ class Range:
     discrete: bool = False
 
     def fitted(self, values: Floats) -> Floats:
-        """Any numbers, brought into the range."""
+        """Any numbers, brought into the range. NaN and infinities stay."""
         if self.from_whole and is_whole(values):
             return self.from_whole(values)
-        centred = values - np.nanmean(values, axis=1, keepdims=True)
+        gaps = ~np.isfinite(values)
+        centred = np.where(gaps, np.nan, values)
+        centred -= np.nanmean(centred, axis=1, keepdims=True)
         peak = np.nanmax(np.abs(centred), axis=1, keepdims=True)
         inside = self.from_real(np.nan_to_num(2 * centred / np.where(peak > 0, peak, 1)))
-        return np.where(np.isnan(values), np.nan, inside)
+        return np.where(gaps, values, inside)
 
 
 def is_whole(values: Floats) -> bool:
