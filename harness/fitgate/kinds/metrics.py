@@ -96,6 +96,10 @@ def _squared_correlation(clue: Clue) -> Iterator[Any]:
 def _bias_ignored(clue: Clue) -> Iterator[Any]:
     y, predicted = clue.design.y, clue.design.arrays["predicted"]
     yield clue.right_if(predicted=predicted + np.mean(y - predicted))
+
+
+def _explained_share(clue: Clue) -> Iterator[Any]:
+    y, predicted = clue.design.y, clue.design.arrays["predicted"]
     if clue.wrong.name == "r2":
         yield from (np.mean((predicted - y.mean()) ** 2) / y.var(), predicted.var() / y.var())
 
@@ -103,9 +107,6 @@ def _bias_ignored(clue: Clue) -> Iterator[Any]:
 def _swapped(clue: Clue) -> Iterator[Any]:
     y, predicted = clue.design.y, clue.design.arrays["predicted"]
     yield clue.right_if(y=predicted, predicted=y)
-    if clue.wrong.name == "r2":
-        for spread in (y - predicted.mean(), predicted - y.mean()):
-            yield 1 - np.sum((y - predicted) ** 2) / np.sum(spread**2)
 
 
 def _another_metric(name: str) -> Mistake:
@@ -122,10 +123,14 @@ _LAWS = (
     Law("perfect-prediction", "no error scores perfectly", _perfect_prediction),
     Law("scaled-errors", "the score follows the errors' size", _scaled_errors, (2, 5)),
 )
+_EXPLAINED_SHARE = causes.EXPLAINED_VARIANCE.advising(
+    "Explained over total variance is R² only for a least-squares fit. Use 1 − SSE/SST."
+)
 _MISTAKES = (
     r2_mistakes.CLIPPED,
     Mistake(causes.SQUARED_CORRELATION, _squared_correlation),
     Mistake(causes.EXPLAINED_VARIANCE, _bias_ignored),
+    Mistake(_EXPLAINED_SHARE, _explained_share),
     Mistake(causes.SWAPPED_ARGUMENTS, _swapped),
     r2_mistakes.UNCENTRED,
     Mistake(causes.DEGREES_OF_FREEDOM, lambda clue: r2_mistakes.rescaled(clue, clue.count_ratios)),

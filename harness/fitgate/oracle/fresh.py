@@ -76,9 +76,12 @@ def _ever_closer(kind: Kind, design: Design, free: Collection[str], count: int) 
             other = other.with_params(**{p.name: p.values[-at % len(p.values)] for p in varied})
         larger = other.with_outcome(partial(np.multiply, 1 + 1.7 * at))
         yield with_noise(kind, larger if kind.domain.contains(larger) else other, rng)
-    # With one length throughout, a factor in n would pass for a constant.
-    spare = design.n > len(design.terms) + 4
-    lengths = [design.rows(slice(design.n - (at % 2 if spare else 0))) for at in range(count)]
+    # With one length throughout, a factor in n or in the number of ties would pass for a constant.
+    every = np.arange(design.n)
+    fewer = every[:-1] if design.n > len(design.terms) + 4 else every
+    lengths = [
+        design.rows(rows) for rows in (every, np.tile(every, 2), fewer, np.tile(every, 3))[:count]
+    ]
     yield from (with_noise(kind, each, rng) for each in lengths)
     for each in lengths:
         bent = partial(_bent, phase=rng.uniform(0, 2 * np.pi))

@@ -11,10 +11,6 @@ from fitgate.oracle.diagnosis import Inquiry
 from fitgate.oracle.mistakes import IN_ARITHMETIC, Clue, Mistake
 
 SIGN = Cause("sign", "An absolute value or a sign is missing, or in the wrong place.")
-OVERFLOW = Cause(
-    "overflow",
-    "A value on the way leaves the range of floats: scale or shift first, or work in logarithms.",
-)
 
 _DIVISORS = causes.DEGREES_OF_FREEDOM.advising("Check each divisor: n and n − 1 are mixed up.")
 _HUGE = 1e30
@@ -45,12 +41,12 @@ def overflow(inquiry: Inquiry) -> Cause | None:
     if (wrong.got and np.isfinite(wrong.got)) or inquiry.mended_in_plain_format():
         return None
     if any("overflow" in warning for warning in inquiry.evaluation.answers.warnings):
-        return OVERFLOW
+        return causes.OVERFLOW
     peak = max(np.abs(design.y).max(), np.abs(design.X).max(initial=0))
     if 1 / _HUGE < peak < _HUGE or not peak:
         return None
     ordinary = design.with_columns(lambda X: X / peak).with_outcome(lambda y: y / peak)
-    return OVERFLOW if inquiry.ask(ordinary).is_right_about(inquiry.fault) else None
+    return causes.OVERFLOW if inquiry.ask(ordinary).is_right_about(inquiry.fault) else None
 
 
 OF_ANY_FORMULA = (

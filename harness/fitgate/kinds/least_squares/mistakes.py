@@ -110,9 +110,6 @@ def _uncentred(clue: Clue) -> Iterator[Any]:
     design, name = clue.design, clue.wrong.name
     if name == "coef" and design.intercept and design.predictors:
         yield clue.at_position(np.append(0.0, clue.right_if(intercept=False)))
-        if clue.wrong.position == 0:
-            rise = design.X[0].mean(axis=0) @ clue.referee.right("coef")[0, 1:]
-            yield from (design.y.mean(), design.y.mean() + rise)
 
 
 def _ridge(clue: Clue) -> Iterator[Any]:
@@ -154,7 +151,9 @@ def _density(clue: Clue) -> Iterator[Any]:
 
 def _diagonal_inverted(clue: Clue) -> Iterator[Any]:
     design = clue.design
-    if clue.wrong.name not in ("coef", "se") or design.weights is not None:
+    # For the intercept alone this gives the mean of y, as simpler mistakes do.
+    only_intercept = design.intercept and clue.wrong.position == 0
+    if clue.wrong.name not in ("coef", "se") or design.weights is not None or only_intercept:
         return
     columns = np.insert(design.X[0], 0, 1.0, axis=1) if design.intercept else design.X[0]
     diagonal = (columns**2).sum(axis=0)

@@ -21,6 +21,7 @@ _SEARCHES = (
     changed_data.right_for_other_data,
     products.of_any_statistics,
     equalities.straight_line,
+    equalities.shifted_statistic,
 )
 """The relations that are easiest to understand come first."""
 

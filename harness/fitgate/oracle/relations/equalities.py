@@ -94,6 +94,17 @@ def another_statistic(samples: Sequence[Sample], part: Part) -> Iterator[Relatio
             yield Relation(part, f"is {words}", partial(statistic, words))
 
 
+def shifted_statistic(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
+    got = part.gather(samples, lambda sample: sample.got)
+    for words in samples[0].statistics if got.size > 2 else ():
+        shifts = got - part.gather(samples, partial(statistic, words))
+        if np.ptp(shifts) < 1e-4 * abs(shift := shifts[0]):
+            sign = "plus" if shift > 0 else "minus"
+            yield Relation(
+                part, f"is {words}, {sign} {abs(shift):.6g}", partial(_shifted, words, shift)
+            )
+
+
 def straight_line(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
     got, right = part.gather(samples, lambda s: s.got), part.gather(samples, lambda s: s.right)
     if len(np.unique(right)) > 3 and np.isfinite([got, right]).all():
@@ -107,6 +118,10 @@ def straight_line(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
 
 def statistic(words: str, sample: Sample) -> Any:
     return sample.statistics.get(words, np.nan)
+
+
+def _shifted(words: str, shift: float, sample: Sample) -> Any:
+    return statistic(words, sample) + shift
 
 
 def _always(value: float, sample: Sample) -> float:

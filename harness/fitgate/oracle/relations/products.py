@@ -170,7 +170,7 @@ def _relation(
     relation = Relation(
         part, words, lambda s: view.back(s, constant * product(s)), uses_right_value=uses_right
     )
-    yield view.cost + cost + sum(factor.cost for factor in factors), relation
+    yield view.cost + cost + (len(factors) > 2) + sum(factor.cost for factor in factors), relation
 
 
 def _product_words(constant: float, factors: list[Factor]) -> tuple[str, float]:
