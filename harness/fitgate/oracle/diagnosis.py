@@ -212,7 +212,10 @@ def intercept(inquiry: Inquiry) -> Cause | None:
     if not design.intercept:
         return inquiry.described(causes.INTERCEPT) if inquiry.mended_by(intercept=True) else None
     # A slight error that centring hides is a ridge or a rounding of the intercept.
-    if inquiry.wrong.digits > _GROSS_DIGITS or not inquiry.holds_on_fresh_data(_right_if_centred):
+    if inquiry.wrong.digits > _GROSS_DIGITS:
+        return None
+    # Centring also moves any zeros, so the fault must show on all data that is off centre.
+    if not inquiry.fresh.always or not inquiry.holds_on_fresh_data(_right_if_centred):
         return None
     if inquiry.fault == "coef" and inquiry.wrong.position == 0:
         advice = "The slopes are right. The intercept is the mean of y − slopes × x."

@@ -52,14 +52,16 @@ def spread_of(values: Floats) -> Floats:
     return np.where(spread > 1e-14 * peak, spread, peak)
 
 
-def with_noise(kind: Kind, design: Design, rng: np.random.Generator) -> Design:
+def with_noise(
+    kind: Kind, design: Design, rng: np.random.Generator, share: float = _NOISE
+) -> Design:
     """Other values, of the same size and at the same distance from zero."""
 
     def added(values: Floats) -> Floats:
-        return values + _NOISE * spread_of(values) * rng.standard_normal(values.shape)
+        return values + share * spread_of(values) * rng.standard_normal(values.shape)
 
     def multiplied(values: Floats) -> Floats:
-        return values * rng.uniform(1 - _NOISE, 1, values.shape)
+        return values * rng.uniform(1 - share, 1, values.shape)
 
     noisy = _changed(kind, design, ("X", "y", "predicted", "offset"), added, multiplied)
     return _changed(kind, noisy, ("weights",), multiplied)

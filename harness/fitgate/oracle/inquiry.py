@@ -73,7 +73,7 @@ class Inquiry:
         if self.relation is None:
             return cause
         self.relation_told = self.relation
-        where = "On every data set tried" if self.fresh.always else "Where it is wrong"
+        where = "Here and on fresh data" if self.fresh.always else "Where it is wrong"
         sentence = f"{where}, {self.relation}."
         if sentence in cause.advice:
             return cause

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from fitgate.oracle import row_evidence
+from fitgate.oracle.fresh import with_noise
 from fitgate.oracle.inquiry import Inquiry
 from fitgate.oracle.rank_evidence import is_fit
 from fitgate.oracle.relations.sample import Sample
@@ -23,6 +24,10 @@ def observations(inquiry: Inquiry) -> str:
 
 
 def _observations(inquiry: Inquiry) -> Iterator[str]:
+    if inquiry.holds_on_fresh_data(_right_without_ties):
+        # Any other change to the data would break the ties too, and take the credit.
+        yield "It is right once a trace of noise breaks the ties and zeros in the data."
+        return
     y = inquiry.design.response
     for sentence, test in (
         ("It is right with one predictor.", _right_with_one_predictor),
@@ -52,6 +57,11 @@ def _pattern(inquiry: Inquiry) -> Iterator[str]:
     signs = np.concatenate([np.sign(s.got - s.right)[s.is_wrong] for s in samples])
     if signs.size and (signs == signs[0]).all():
         yield f"In every failure tried, it is too {'high' if signs[0] > 0 else 'low'}."
+
+
+def _right_without_ties(inquiry: Inquiry) -> bool:
+    noisy = with_noise(inquiry.case.kind, inquiry.design, np.random.default_rng(0), 1e-5)
+    return inquiry.wrong.digits < 4 and inquiry.ask(noisy).is_right_about(inquiry.fault)
 
 
 def _right_with_one_predictor(inquiry: Inquiry) -> bool:

@@ -50,7 +50,9 @@ def averages_batches(ask: Ask, evaluation: Evaluation) -> bool:
         - 1
         + bisect_left(lengths, True, key=lambda n: name in ask(design.rows(slice(n))).faults)
     )
-    splits = (np.array_split(np.arange(design.n), count) for count in range(2, 11))
+    rows = np.arange(design.n)
+    # The rows that are left over may go to the first batches or to the last.
+    splits = (np.array_split(rows[::step], count) for count in range(2, 11) for step in (1, -1))
     return _averages_batches_of(evaluation, size) or any(
         _is_mean_over(s, evaluation) for s in splits
     )

@@ -20,6 +20,7 @@ Change = Callable[[Design], Design]
 Changes = Iterator[tuple[str, Change, Cause]]
 _OfArray = Callable[[Floats], Any]
 
+_MOST_ROWS_PAIRED = 300
 _OF_VALUES: Mapping[str, _OfArray] = {
     "centred": lambda v: v - v.mean(axis=1, keepdims=True),
     "standardised": lambda v: (v - v.mean(axis=1, keepdims=True)) / v.std(axis=1, keepdims=True),
@@ -166,6 +167,8 @@ def _arrays(kind: Kind, design: Design) -> Changes:
     for words, change in _OF_VALUES.items():
         for called, names in arrays.items():
             yield f"with {called} {words}", partial(_with, names, change), UNKNOWN
+    if design.predicted is not None:
+        yield "with every y paired with every prediction", _all_pairs, causes.BROADCASTING
     if design.predicted is not None or kind.call.data is Data.PAIR:
         yield "with the two inputs swapped", _swapped, causes.SWAPPED_ARGUMENTS
         for step, words in ((1, "next"), (-1, "previous")):
@@ -209,6 +212,13 @@ def _swapped(design: Design) -> Design:
     if design.predicted is not None:
         return replace(design, y=design.predicted, predicted=design.y)
     return replace(design, X=design.y[:, :, None], y=design.X[:, :, 0])
+
+
+def _all_pairs(design: Design) -> Design:
+    if design.n > _MOST_ROWS_PAIRED:
+        return design
+    ours, theirs = np.indices((design.n, design.n)).reshape(2, -1)
+    return replace(design.rows(theirs), y=design.y[:, ours])
 
 
 def _misaligned(step: int, design: Design) -> Design:

@@ -251,6 +251,7 @@ def _count_ratios(first: Sample) -> Iterator[Factor]:
     for above, below in permutations(counts, 2):
         ratio, cost = partial(_ratio, above.value, below.value), above.cost + below.cost - 0.5
         yield Factor(f"{above.words} / {below.words}", ratio, cost)
+        yield Factor(f"({above.words} / {below.words})²", ratio, cost + 0.2, 2)
         yield Factor(f"√({above.words} / {below.words})", ratio, cost + 0.1, 0.5)
 
 
