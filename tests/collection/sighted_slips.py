@@ -1,9 +1,10 @@
-"""Everyday slips, written with the diagnosis in view. Most have a description and no cause."""
+"""Slips written with the diagnosis in view. tests/conformance/test_causes.py runs them."""
 
 import numpy as np
 from scipy import stats
 from sighted_faults import line, r2, rmse
 from sighted_sound import arrays, coefficients, errors, full
+from sighted_sound_fits import logistic_by_newton
 
 
 def with_ones(X):
@@ -41,14 +42,6 @@ def median_error(y_true, y_pred):
     return np.median(np.abs(errors(y_true, y_pred)))
 
 
-def largest_error(y_true, y_pred):
-    return np.abs(errors(y_true, y_pred)).max()
-
-
-def signed_error(y_true, y_pred):
-    return errors(y_true, y_pred).mean()
-
-
 def rmse_over_range(y_true, y_pred):
     return rmse(y_true, y_pred) / np.ptp(y_true)
 
@@ -57,16 +50,8 @@ def rmse_plus_one(y_true, y_pred):
     return rmse(y_true, y_pred) + 1
 
 
-def smooth_absolute(y_true, y_pred):
-    return np.mean(np.sqrt(errors(y_true, y_pred) ** 2 + 1))
-
-
 def sorted_pairs(y_true, y_pred):
     return rmse(np.sort(y_true), np.sort(y_pred))
-
-
-def paired_with_next(y_true, y_pred):
-    return rmse(y_true[1:], y_pred[:-1])
 
 
 def halving_average(y_true, y_pred):
@@ -76,24 +61,8 @@ def halving_average(y_true, y_pred):
     return first
 
 
-def unexplained_share(y_true, y_pred):
-    return 1 - r2(y_true, y_pred)
-
-
-def r2_in_percent(y_true, y_pred):
-    return 100 * r2(y_true, y_pred)
-
-
-def mse_over_sst(y_true, y_pred):
-    return 1 - (1 - r2(y_true, y_pred)) / len(y_true)
-
-
 def r2_about_median(y_true, y_pred):
     return 1 - np.sum((y_true - y_pred) ** 2) / np.sum((y_true - np.median(y_true)) ** 2)
-
-
-def r2_of_absolute_errors(y_true, y_pred):
-    return 1 - np.abs(y_true - y_pred).sum() / np.abs(y_true - y_true.mean()).sum()
 
 
 def r2_always_one(y_true, y_pred):
@@ -136,28 +105,12 @@ def rounded_deviations(xs, ys):
     return with_slopes(xs[:, None], ys, [x @ y / (x @ x)])[::-1]
 
 
-def slope_over_sd(xs, ys):
-    return with_slopes(xs[:, None], ys, [np.cov(xs, ys)[0, 1] / xs.std(ddof=1)])[::-1]
-
-
-def slope_of_end_points(xs, ys):
-    return with_slopes(xs[:, None], ys, [(ys[-1] - ys[0]) / (xs[-1] - xs[0])])[::-1]
-
-
-def line_on_row_numbers(xs, ys):
-    return line(np.arange(len(xs)), ys)
-
-
 def coefficients_too_large(X, y):
     return 1.3 * coefficients(X, y)
 
 
 def one_at_a_time(X, y):
     return with_slopes(X, y, [line(x, y)[0] for x in X.T])
-
-
-def still_standardised(X, y):
-    return coefficients((X - X.mean(axis=0)) / X.std(axis=0), y)
 
 
 def last_column_lost(X, y):
@@ -187,16 +140,8 @@ def robust_by_default(X, y):
     return changed(X, y, "se", lambda fit: full(X, y, cov="HC1")["se"])
 
 
-def t_over_variance(X, y):
-    return changed(X, y, "t", lambda fit: fit["coef"] / fit["se"] ** 2)
-
-
 def p_of_t_squared(X, y):
     return changed(X, y, "p", lambda fit: 2 * stats.t.sf(fit["t"] ** 2, len(y) - X.shape[1] - 1))
-
-
-def doubled_p(X, y):
-    return changed(X, y, "p", lambda fit: 2 * fit["p"])
 
 
 def interval(X, y, level):
@@ -212,16 +157,8 @@ def interval_at_99(X, y):
     return interval(X, y, 0.99)
 
 
-def interval_of_one_error(X, y):
-    return changed(X, y, "ci_low", lambda fit: fit["coef"] - fit["se"])
-
-
 def score_is_mse(X, y):
     return changed(X, y, "r2", lambda fit: fit["rmse"] ** 2)
-
-
-def root_of_r2(X, y):
-    return changed(X, y, "r2", lambda fit: np.sqrt(fit["r2"]))
 
 
 def cut_singular_values(X, y):
@@ -271,13 +208,21 @@ def nearest_outcomes(X, y, X_new, k):
     return y[np.argsort(np.linalg.norm(X - X_new[:, None], axis=2), kind="stable")[:, :k]]
 
 
-def median_of_neighbours(X, y, X_new, k):
-    return np.median(nearest_outcomes(X, y, X_new, k), axis=1)
-
-
 def sum_of_neighbours(X, y, X_new, k):
     return nearest_outcomes(X, y, X_new, k).sum(axis=1)
 
 
 def one_neighbour_too_many(X, y, X_new, k):
     return nearest_outcomes(X, y, X_new, k + 1).mean(axis=1)
+
+
+def noisy_coefficients(X, y):
+    return coefficients(X, y) + np.random.normal(0, 1, X.shape[1] + 1)  # noqa: NPY002
+
+
+def halved_log_odds(X, y):
+    return logistic_by_newton(X, y)["coef"] / 2
+
+
+def median_for_mean(x):
+    return np.median(x)

@@ -17,6 +17,7 @@ from fitgate.regression import LeastSquares
 from fitgate_base.arrays import Floats
 
 _FAR = 30
+_COLLINEAR = 5
 _ENLARGEMENT = 2.0**27
 _CUTOFF, _RIDGE, _LOST = causes.RANK_CUTOFF, causes.REGULARISATION, causes.CANCELLATION
 _CAPPED = causes.CLIPPING.advising(
@@ -156,7 +157,7 @@ def collinearity(design: Design) -> Perturbation | None:
         return None
     centre, spread = design.X.mean(axis=1, keepdims=True), spread_of(design.X)
     _, sizes, axes = np.linalg.svd(((design.X - centre) / spread)[0], full_matrices=False)
-    if not _FAR < sizes[0] / max(sizes[-1], 1e-300) < 1e14:
+    if not _COLLINEAR < sizes[0] / max(sizes[-1], 1e-300) < 1e14:
         return None
 
     def turn(t: float) -> Design:
