@@ -226,3 +226,10 @@ def halved_log_odds(X, y):
 
 def median_for_mean(x):
     return np.median(x)
+
+
+def correlation_from_raw_sums(x, y):
+    def moment(a, b):
+        return len(a) * sum(a * b) - sum(a) * sum(b)
+
+    return moment(x, y) / np.sqrt(abs(moment(x, x) * moment(y, y)))

@@ -69,6 +69,12 @@ NAMED = {
     "many_descent_steps": ("ols", "tidy/units", "convergence", "stops short"),
     "descent_with_loose_tolerance": ("ols", "tidy/shapes", "convergence", "stops short"),
     "stochastic_descent": ("ols", "tidy/shapes", "convergence", "stops short"),
+    "correlation_from_raw_sums": (
+        "correlation",
+        "degenerate/constant-column",
+        "cancellation",
+        "constant",
+    ),
     "rounded_deviations": ("line", "tidy/shapes", "rounding", "Round"),
     "interval_at_90": ("ols", "tidy/shapes", "one-sided", "the 90% interval"),
     "one_neighbour_too_many": ("knn", "tidy/shapes", "wrong-neighbours", "k + 1 in place of k"),

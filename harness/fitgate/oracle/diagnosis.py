@@ -102,17 +102,22 @@ def wrong_length(inquiry: Inquiry) -> Cause | None:
 
 
 def constant_outcome(inquiry: Inquiry) -> Cause | None:
+    """The right value is undefined because y, or a column, is constant."""
+    design = inquiry.design
     undefined = np.isnan(inquiry.wrong.right) and inquiry.case.input_format.container == "array"
-    if not undefined or not inquiry.case.referee.is_constant:
+    flat_columns, flat_y = np.ptp(design.X, axis=1) == 0, inquiry.case.referee.is_constant
+    if not undefined or not (flat_y or flat_columns.any()):
         return None
     # The mean of zeros is exact, so no rounding noise is left.
-    at_zero = inquiry.ask(inquiry.design.with_outcome(lambda y: y - inquiry.design.y[:, :1]))
+    zeros = design.with_columns(lambda X: np.where(flat_columns, 0.0, X))
+    at_zero = inquiry.ask(zeros.with_outcome(lambda y: y - design.y[:, :1]) if flat_y else zeros)
+    constant = "The outcome is constant" if flat_y else "A column is constant"
     if inquiry.fault not in at_zero.faults:
-        advice = "The outcome is constant, and its rounded mean leaves noise: test max == min."
+        advice = f"{constant}, and its rounded mean leaves noise: test max == min."
         return causes.CANCELLATION.advising(advice)
-    advice = "The outcome is constant, so this is undefined: test max == min, and return NaN."
-    divided_by_epsilon = abs(at_zero.mismatches[0].got) > _HUGE_RATIO
-    return causes.REGULARISATION if divided_by_epsilon else Cause(None, advice)
+    if abs(at_zero.mismatches[0].got) > _HUGE_RATIO:
+        return causes.REGULARISATION
+    return Cause(None, f"{constant}, so this is undefined: test max == min, and return NaN.")
 
 
 def input_format(inquiry: Inquiry) -> Cause | None:

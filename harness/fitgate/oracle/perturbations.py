@@ -13,6 +13,7 @@ from fitgate.oracle.fresh import spread_of as spread_of
 from fitgate.oracle.fresh import with_noise
 from fitgate.oracle.onset import Growth, Onset, Turn, follows_a_power
 from fitgate.oracle.rank_evidence import is_fit, lost_rank
+from fitgate.oracle.row_evidence import depends_on_order
 from fitgate.regression import LeastSquares
 from fitgate_base.arrays import Floats
 
@@ -57,7 +58,11 @@ class Perturbation:
             case Growth.OUT_OF_RANGE:
                 return causes.OVERFLOW
             case Growth.STEEP:
-                return causes.CONVERGENCE if fault == "coef" else None
+                return (
+                    self._why_steep(onset)
+                    if fault == "coef" and fault in onset.past.faults
+                    else None
+                )
             case Growth.ERRATIC:
                 return self.erratic
             case Growth.JUMP:
@@ -74,6 +79,13 @@ class Perturbation:
         if only_rescaled and onset.past.mismatches and not follows_a_power(onset.ask, onset.past):
             return causes.CONVERGENCE if fault == "coef" else _FADES
         return _RIDGE
+
+    def _why_steep(self, onset: Onset) -> Cause:
+        """Rounding errors can also grow fast, by chance or just before a cut-off."""
+        if depends_on_order(onset.ask, onset.past.only("coef")):
+            return self.erratic
+        diverged = onset.error(onset.past) > 1e3
+        return (not diverged and lost_rank(onset.past)) or causes.CONVERGENCE
 
 
 Maker = Callable[[Design], Perturbation | None]
