@@ -93,6 +93,9 @@ def is_confirmed(kind: str, document: Mapping[str, Any]) -> bool:
     else:
         penalised = (np.arange(X.shape[1]) >= first).astype(int)
         found = {"coef": _elastic_net(X, y, weights, penalised, data)}
+    if not right:
+        # The subject raised an error, so there is only the existence of an answer to confirm.
+        return bool(np.isfinite(np.array(found["coef"], float)).all())
     (name,) = right
     value = np.array(found[name], float)
     got = np.array(document["got"].get(name, np.nan), float)

@@ -20,3 +20,8 @@ def numbers_to_json(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
     return value
+
+
+def from_json(value: Any) -> Any:
+    """One value as it was before `numbers_to_json`, which may have made text of it."""
+    return float(value) if value in ("NaN", "Infinity", "-Infinity") else value

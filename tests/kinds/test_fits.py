@@ -9,11 +9,13 @@ import pytest
 from sklearn.linear_model import Lasso, LogisticRegression, PoissonRegressor, Ridge
 
 import fitgate
+from fitgate.cli.options import assignments
 from fitgate.core.design import Design
 from fitgate.kinds.registry import KINDS
 from fitgate.kinds.subjects import make_subject
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.tolerance import Tolerance
+from fitgate.simulation.replay import replay
 from fitgate.subjects.subject import Answers
 from fitgate_base.arrays import predictor_names
 from planted import COLLECTION, Planted
@@ -125,6 +127,17 @@ def test_scikit_learn_passes_basic(subject, kind):
     report = fitgate.check(subject, kind, level="basic", jobs=1)
     report.assert_passed()
     assert "predictions" in report.checks[0].judged
+
+
+def test_the_advice_on_a_default_penalty_can_be_typed_as_it_is():
+    assert assignments(["C=inf"], "--arg") == {"C": np.inf}
+
+
+def test_an_infinite_argument_survives_in_a_counterexample(tmp_path):
+    subject, args = "sklearn.linear_model:LogisticRegression", {"C": np.inf, "max_iter": 1}
+    fitgate.check(subject, "logistic", args=args, keep="tidy/order", jobs=1).write(tmp_path)
+    (saved,) = tmp_path.glob("counterexamples/*.json")
+    assert "the exact answer is" in replay(saved).checks[0].message
 
 
 def test_a_default_penalty_is_named_with_its_size():

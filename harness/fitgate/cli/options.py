@@ -109,7 +109,9 @@ def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any
         try:
             if option == "--arg":
                 refuse_yes_or_no(text)
-            found[key] = parse_yaml(text)[0]
+            # YAML spells infinity .inf, but Python and R users write inf or Inf.
+            is_infinite = option == "--arg" and text.lower().removeprefix("-") == "inf"
+            found[key] = float(text) if is_infinite else parse_yaml(text)[0]
         except InputError as error:
             raise InputError(f"{option} {key}: {error.message}") from None
     return found

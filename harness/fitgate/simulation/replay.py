@@ -30,6 +30,7 @@ from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression
 from fitgate_base.process import worker
 from fitgate_base.process.loading import split_reference
+from fitgate_base.strict_json import from_json
 from fitgate_base.text_files import read_text
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Status
@@ -93,7 +94,7 @@ class _Subjects:
             reference,
             self._kind(record),
             folder=folder if folder.is_dir() else Path(),
-            args=dict(record.get("args", {})),
+            args={name: from_json(value) for name, value in record.get("args", {}).items()},
             timeout=float(record.get("timeout", worker.DEFAULT_TIMEOUT)),
         )
         if isinstance(subject, UserSubject):

@@ -40,7 +40,7 @@ def _statsmodels(family: str, X: Any, y: Any, weights: Any, offset: Any, interce
     from statsmodels.genmod.generalized_linear_model import GLM
 
     kept, terms = weights != 0, np.insert(X, 0, 1.0, axis=1) if intercept else X
-    given = {"offset": offset[kept], "var_weights": weights[kept]}
+    given = {"offset": offset[kept], "var_weights": weights[kept], "hasconst": intercept}
     return GLM(y[kept], terms[kept], getattr(families, family)(), **given).fit()
 
 
