@@ -233,3 +233,7 @@ def correlation_from_raw_sums(x, y):
         return len(a) * sum(a * b) - sum(a) * sum(b)
 
     return moment(x, y) / np.sqrt(abs(moment(x, x) * moment(y, y)))
+
+
+def log_of_one_plus(y_true, y_pred):
+    return np.mean((np.log(1 + y_true) - np.log(1 + y_pred)) ** 2)

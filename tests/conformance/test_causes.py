@@ -75,6 +75,7 @@ NAMED = {
         "cancellation",
         "constant",
     ),
+    "log_of_one_plus": ("msle", "scale/small-y", "cancellation", "log1p"),
     "rounded_deviations": ("line", "tidy/shapes", "rounding", "Round"),
     "interval_at_90": ("ols", "tidy/shapes", "one-sided", "the 90% interval"),
     "one_neighbour_too_many": ("knn", "tidy/shapes", "wrong-neighbours", "k + 1 in place of k"),

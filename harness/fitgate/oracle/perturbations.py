@@ -24,6 +24,8 @@ _CUTOFF, _RIDGE, _LOST = causes.RANK_CUTOFF, causes.REGULARISATION, causes.CANCE
 _CAPPED = causes.CLIPPING.advising(
     "It is exact up to some size of data, and ever more wrong beyond: remove the cap or floor."
 )
+_HALF_THE_DIGITS = 1e-6
+_ABSORBED = _LOST.advising("Tiny numbers lose digits when added to one near 1: use log1p or expm1.")
 _FADES = Cause(None, "The error fades as the numbers grow: look for a fixed tolerance or constant.")
 
 
@@ -64,7 +66,9 @@ class Perturbation:
                     else None
                 )
             case Growth.ERRATIC:
-                return self.erratic
+                # No one rounds to 16 decimals, but adding a tiny number to 1 does just that.
+                tiny = _is_below(_HALF_THE_DIGITS, onset.edge.case.design)
+                return _ABSORBED if tiny and self.erratic == causes.ROUNDING else self.erratic
             case Growth.JUMP:
                 return _what_jumped(onset, fault) if self.sudden == _CUTOFF else self.sudden
         if self.smooth != _RIDGE:
@@ -72,7 +76,7 @@ class Perturbation:
         if growth is Growth.KINK:
             return (
                 _RIDGE
-                if _is_small(onset.edge.case.design) or self.erratic.tag == _LOST.tag
+                if _is_below(0.3, onset.edge.case.design) or self.erratic.tag == _LOST.tag
                 else _CAPPED
             )
         only_rescaled = self.erratic == causes.ROUNDING
@@ -106,8 +110,8 @@ def _what_jumped(onset: Onset, fault: str) -> Cause:
     return lost_rank(edge) or lost_rank(onset.start) or causes.THRESHOLD
 
 
-def _is_small(design: Design) -> bool:
-    return bool(np.append(spread_of(design.X), spread_of(design.y)).min() < 0.3)
+def _is_below(spread: float, design: Design) -> bool:
+    return bool(np.append(spread_of(design.X), spread_of(design.y)).min() < spread)
 
 
 def _decades(*factors: Floats | float) -> float:
