@@ -258,3 +258,11 @@ def test_a_function_may_be_called_exact():
         return subjects.right(X, y)
 
     assert run(None, {"agrees": "coef"}, options={"subject": exact}).verdict == "pass"
+
+
+@pytest.mark.parametrize(("fixed", "verdict"), [(False, "inconclusive"), (True, "pass")])
+def test_a_variance_that_nearly_singular_fits_make_infinite_gets_no_verdict(fixed, verdict):
+    data = {"generator": "linear", "n": 3, "predictors": {"fixed": fixed}}
+    check = {"expect": "var(coef.x)", "below": 1e4}
+    scenario = {"data": data, "max_replicates": 3200, "checks": [check]}
+    assert fitgate.run(scenario, jobs=1).verdict == verdict

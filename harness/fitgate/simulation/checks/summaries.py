@@ -22,6 +22,7 @@ FEWEST_REPLICATES = 100
 _WITHOUT_PROOF = 102_400
 """A jump that shows in none of these has a chance below about 1 in 6,000."""
 _MOST_OUTCOMES = 16
+_FEW_RESIDUAL_DF = 2
 _USAGE = (
     "write a summary as mean(q), sd(q), var(q), median(q) or quantile(q, 0.9); "
     "each also takes a condition, as in mean(q, given=p.x < 0.05)"
@@ -44,6 +45,8 @@ class Summary:
     """Only the replicates where this holds are summarised."""
     without: tuple[str, ...] = ()
     """The replicates on which any of these models failed are left out."""
+    nearly_singular: bool = False
+    """It reads coefficients that now and then rest on almost no spread in the predictors."""
 
     @property
     def needs_trials(self) -> bool:
@@ -119,7 +122,19 @@ class Splitter:
         outcomes = None if fixed else outcomes_of(of)
         without = models_to_succeed(names_in(call), self._names, self.vocabulary)
         constant_after = self._constant_after(of)
-        return Summary(statistic, of, level, outcomes, fixed, constant_after, given, without)
+        singular = outcomes is None and any(map(self._is_nearly_singular, names_in(of)))
+        return Summary(
+            statistic, of, level, outcomes, fixed, constant_after, given, without, singular
+        )
+
+    def _is_nearly_singular(self, name: Name) -> bool:
+        """With redrawn predictors, a slope has t's tails, on df_resid + 1 degrees of freedom."""
+        design = self.vocabulary.designs.get(name.path[1]) if name.path[0] == FIT else None
+        if design is None or len(design.X) == 1 or not design.predictors or design.params:
+            return False
+        is_coefficient = unit_of(name) in (Unit.COEFFICIENT, Unit.COEFFICIENT_SPREAD)
+        unbounded = is_coefficient or name.path[2].startswith("test_")
+        return unbounded and design.n - len(design.terms) <= _FEW_RESIDUAL_DF
 
     def _constant_after(self, node: Node) -> float:
         """A smooth function that is flat here is flat everywhere. A step may be yet to come."""

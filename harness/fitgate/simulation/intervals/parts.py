@@ -26,6 +26,10 @@ DOMINATED = "a few replicates dominate the variance, so no interval can be trust
 NEVER_VARIED = (
     "it has not varied yet, which does not prove it constant; `always` may suit it better"
 )
+NEARLY_SINGULAR = (
+    "with so few residual degrees of freedom, rare fits are nearly singular and the mean or "
+    "variance may not exist; try a median"
+)
 NO_MEAN = (
     "rare values of the declared draws move it without limit, so the mean or variance may not "
     "exist; try a median"
@@ -60,6 +64,8 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
     if summary.is_rate:
         return _rate(summary, tally, alpha)
     value, left_out = tally.statistic(summary.statistic)
+    if summary.nearly_singular and tally.high - tally.low > rounding:
+        return Part(value, left_out, doubt=NEARLY_SINGULAR)
     if tally.high - tally.low > rounding:
         part = Part(value, left_out, doubt=too_few or (DOMINATED if looks_heavy(tally) else None))
     elif summary.fixed or n >= summary.constant_after:
