@@ -20,7 +20,11 @@ Values = Mapping[str, Floats]
 
 
 class Referee(ABC):
-    """A subclass must have `solve`. It overrides the rest only where its kind differs."""
+    """The base class that works out a kind's right answers for the data in `self.design`.
+
+    A subclass must have `solve(name)`, which returns that quantity for each replicate, or NaN
+    where it is undefined. It overrides the other methods only where its kind differs.
+    """
 
     authority = EXACT_ANSWER
     fewest_rows = 2
