@@ -1,45 +1,33 @@
-"""Print the table of docs/libraries.md: `fitgate check` on well-known libraries."""
+"""Run real_libraries/libraries.yaml, and print the first table of docs/libraries.md.
 
-import subprocess
+    sh benchmarks/real_libraries/install.sh /tmp/libraries
+    python benchmarks/libraries.py /tmp/libraries
+
+It exits 1 if a library fails in a way that the scenario does not accept.
+"""
+
+import os
+import sys
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
 import fitgate
+from fitgate.conformance.probe import Level
+from fitgate.kinds.registry import KINDS
+from fitgate_reports.results.records import CheckResult
 
 EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
-PYTHON = EXAMPLES / "libraries.py"
-SUBJECTS = {
-    "`numpy.linalg.lstsq`": (f"{PYTHON}:lstsq", "ols"),
-    "statsmodels `OLS`": (f"{PYTHON}:statsmodels_ols", "ols"),
-    "scikit-learn `LinearRegression`": ("sklearn.linear_model:LinearRegression", "ols"),
-    "`scipy.stats.linregress`": (f"{PYTHON}:linregress", "line"),
-    "`statistics.linear_regression`": (f"{PYTHON}:linear_regression", "line"),
-    "R `lm`": (f"{EXAMPLES}/fit.R:fit", "ols"),
-    "the formula of means": (f"{PYTHON}:formula_of_means", "line"),
-    "scikit-learn `r2_score`": ("sklearn.metrics:r2_score", "r2"),
-    "scikit-learn `KNeighborsRegressor`": ("sklearn.neighbors:KNeighborsRegressor", "knn"),
-    "`fitgate.ols`": ("fitgate", "ols"),
-}
-STATISTICS = EXAMPLES / "statistics_in_libraries.py"
-SUBJECTS |= {
-    "NumPy `mean`": ("numpy:mean", "mean"),
-    "NumPy `var`": ("numpy:var", "variance"),
-    "NumPy `cov`": (f"{STATISTICS}:cov", "covariance"),
-    "NumPy `corrcoef`": (f"{STATISTICS}:corrcoef", "correlation"),
-    "SciPy `pearsonr`": (f"{STATISTICS}:pearsonr", "correlation"),
-    "R `var`": (f"{EXAMPLES}/statistics.R:variance", "variance"),
-    "R `cor`": (f"{EXAMPLES}/statistics.R:correlation", "correlation"),
-    **{
-        f"scikit-learn `{name}`": (f"sklearn.metrics:{name}", kind)
-        for name, kind in (
-            ("mean_absolute_percentage_error", "mape"),
-            ("mean_squared_log_error", "msle"),
-            ("explained_variance_score", "explained_variance"),
-            ("max_error", "max_error"),
-            ("median_absolute_error", "median_ae"),
-        )
-    },
-}
+SCENARIO = Path(__file__).parent / "real_libraries" / "libraries.yaml"
+
+
+def use_libraries_in(folder: Path) -> None:
+    r = folder / "r" / "usr" / "lib" / "R"
+    os.environ["R_LIBS"] = os.pathsep.join([str(r / "site-library"), str(r / "library")])
+    os.environ["NODE_PATH"] = str(folder / "node_modules")
+    sys.path.append(str(folder / "python"))
 
 
 def findings(report: fitgate.Report) -> str:
@@ -50,15 +38,32 @@ def findings(report: fitgate.Report) -> str:
     return "; ".join(f"**{cause}**: {', '.join(ids)}" for cause, ids in by_cause.items())
 
 
-if __name__ == "__main__":
-    print("| subject | basic | real | seconds | what fails at `real` |\n|---|---|---|--:|---|")
-    for name, (subject, kind) in SUBJECTS.items():
-        basic, real = (fitgate.check(subject, kind, level=level) for level in ("basic", "real"))
-        cells = name, basic.verdict, real.verdict, f"{real.seconds:.1f}", findings(real)
-        print(f"| {' | '.join(cells)} |", flush=True)
-    import sklearn
+def rows(model: str, kind: str, checks: Sequence[CheckResult]) -> Iterator[str]:
+    """One for each finding, or one that says that there is none."""
+    failed = {c.id.split("/", 2)[2]: c for c in checks if c.status == "fail"}
+    basic = {probe.id for probe in KINDS[kind].probes if probe.level is Level.BASIC}
+    fails_basic = any(probe in basic or probe.startswith("law/") for probe in failed)
+    start = f"| {model} | `{kind}` | {'**fail**' if fails_basic else 'pass'} |"
+    if not failed:
+        yield f"{start} pass | | |"
+    for probe, check in failed.items():
+        if check.counterexample and not check.like:
+            data = "; ".join(check.counterexample.preview.split("    "))
+            cause = f"`{check.cause}`" if check.cause else "no cause named"
+            yield f"{start} {cause} in `{probe}` | {data}: {check.message} | {check.because} |"
+            start = "| | | |"
 
-    r = subprocess.check_output(["Rscript", "-e", "cat(format(getRversion()))"], text=True)
-    versions = {**real.environment, "scikit-learn": sklearn.__version__, "R": r}
-    shown = ("numpy", "scipy", "statsmodels", "scikit-learn", "python", "R")
-    print("\nVersions:", ", ".join(f"{name} {versions[name]}" for name in shown) + ".")
+
+def table(checks: Sequence[CheckResult]) -> Iterator[str]:
+    yield "| library | kind | `basic` | `real` | smallest example | why |"
+    yield "|---|---|---|---|---|---|"
+    for model, settings in YAML(typ="safe").load(SCENARIO)["models"].items():
+        own = [check for check in checks if check.id.split("/")[1] == model]
+        yield from rows(model, settings.get("as", "ols"), own)
+
+
+if __name__ == "__main__":
+    use_libraries_in(Path(sys.argv[1]).resolve())
+    report = fitgate.run(SCENARIO, jobs=1)
+    print(*table(report.checks), sep="\n")
+    sys.exit(report.exit_code)

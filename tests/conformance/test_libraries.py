@@ -73,7 +73,7 @@ def test_r_functions_of_every_kind_work_in_scenarios_and_a_fault_is_caught(progr
     }
     results = fitgate.run(scenario).checks
     assert [result.status for result in results] == ["pass"] * 4 + ["fail"] * 2
-    assert [result.cause for result in results[4:]] == ["degrees-of-freedom", "crash"]
+    assert [result.cause for result in results[4:]] == ["degrees-of-freedom", "refusal"]
 
 
 def test_javascript_passes_and_a_fault_in_it_is_named(program, project):

@@ -18,6 +18,8 @@ from fitgate.oracle.tolerance import Tolerance
 from fitgate.subjects.subject import Subject, unread_remark
 from fitgate_reports.results.records import CheckResult, Figure, Status
 
+_MOST_ROWS_TELLING = 300
+"""On longer data, t is too near the normal to tell which convention a subject follows."""
 _MOST_LOSSES = 12
 _MOST_LOST_IN_A_ROW = 3
 _ONLY_ELSEWHERE = "It passed when run again: look for kept state or random draws."
@@ -37,11 +39,12 @@ class Seen:
     @classmethod
     def of(cls, probe: Probe, log: ProbeLog, minimum: int) -> "Seen":
         slow = f"{probe.id} tried only {log.cut_short}, because the subject is slow"
+        telling = [each for each in log.steps if each.case.design.n <= _MOST_ROWS_TELLING]
         return cls().plus(
             cls(
                 tuple(name for each in log.steps for name in each.answers.values),
                 tuple(name for each in log.steps for name in each.answers.unread),
-                tuple(words for each in log.steps for words in sorted(each.judgement.conventions)),
+                tuple(words for each in telling for words in sorted(each.judgement.conventions)),
                 (slow,) if log.cut_short else (),
                 (minimum,) if minimum else (),
             )

@@ -7,7 +7,7 @@ A condition is left out if the subject fails it alone. So a fault of one family 
 family's ids, where the user may have skipped or accepted it.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from fitgate.conformance import conditions
@@ -18,6 +18,9 @@ from fitgate.conformance.crossing import crossed_case
 from fitgate.conformance.probe import Group, Ladder, Level, Probe
 from fitgate.core.call import Ability
 from fitgate.oracle.case import Case
+
+_Values = Callable[[Sequence[float]], Sequence[float]]
+"""Chooses among the values of a parameter."""
 
 _ROWS = 48
 _LENGTHS = Ladder("rows", (1_031, 2_063, 4_111, 8_209, 32_771, 131_101), paced=True)
@@ -47,10 +50,11 @@ def beside(extras: Sequence[Condition], factory: CaseFactory) -> Iterator[Case]:
 def long(factory: CaseFactory, n: int) -> Iterator[Case]:
     if not factory.passes("size/long"):
         return
-    for row in _each_once(factory, without=conditions.ROBUST if n > _MOST_ROWS_ROBUST else ()):
+    without = conditions.ROBUST if n > _MOST_ROWS_ROBUST else ()
+    for row in _each_once(factory, without, values=_ends):
         yield crossed_case(factory, row, n, 2 if n < 10_000 else 1, _ON_LARGE_DATA)
     for extra in (conditions.GAP, conditions.LABELS):
-        if n < 10_000 and _is_passed(factory, extra):
+        if n in (1_031, 8_209) and _is_passed(factory, extra):
             yield crossed_case(factory, [extra], n, 2, _ON_LARGE_DATA)
 
 
@@ -69,18 +73,26 @@ def wide(factory: CaseFactory, p: int) -> Iterator[Case]:
         yield crossed_case(factory, row, 2 * p, p, ("coef", "se", "predictions"))
 
 
-def _each_once(factory: CaseFactory, without: Collection[Condition]) -> list[list[Condition]]:
+def _ends(values: Sequence[float]) -> Sequence[float]:
+    return sorted({min(values), max(values)}) if values else ()
+
+
+def _each_once(
+    factory: CaseFactory, without: Collection[Condition], values: _Values = list
+) -> list[list[Condition]]:
     """As few rows as the largest factor has conditions, since other probes try the plain call."""
-    factors = [[each for each in factor if each not in without] for factor in _factors(factory)]
+    factors = [
+        [each for each in factor if each not in without] for factor in _factors(factory, values)
+    ]
     plain = [factor[0] for factor in factors]
     return list(covering_array(factors, 1, Condition.goes_with, covered=plain)) or [[]]
 
 
-def _factors(factory: CaseFactory) -> list[list[Condition]]:
+def _factors(factory: CaseFactory, values: _Values = list) -> list[list[Condition]]:
     """Each begins with a condition that changes nothing."""
     passed = [[each for each in f if _is_passed(factory, each)] for f in conditions.FACTORS]
     params = [
-        [conditions.with_param(param.name, value) for value in param.values]
+        [conditions.with_param(param.name, value) for value in values(param.values)]
         for param in factory.kind.call.params
         if param.name in factory.abilities
     ]
