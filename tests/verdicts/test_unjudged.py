@@ -266,3 +266,16 @@ def test_a_variance_that_nearly_singular_fits_make_infinite_gets_no_verdict(fixe
     check = {"expect": "var(coef.x)", "below": 1e4}
     scenario = {"data": data, "max_replicates": 3200, "checks": [check]}
     assert fitgate.run(scenario, jobs=1).verdict == verdict
+
+
+def test_a_slow_first_call_does_not_shorten_a_probe():
+    loaded = []
+
+    def imports_late(y, guess):
+        began = time.process_time()
+        while not loaded and time.process_time() - began < 0.3:
+            pass
+        loaded.append(True)
+        return ((y - guess)[:900] ** 2).mean()
+
+    assert fitgate.check(imports_late, "mse", keep="size/round").verdict == "fail"

@@ -135,6 +135,8 @@ class ProbeRunner:
         caller = self.caller
         pace = Pace(caller.subject.timeout)
         for step in ladder.within(self._tolerance.precision):
+            if ladder.paced and len(pace.sizes) == 1 and not pace.allows(step):
+                pace = self._timed_again(probe, pace.sizes[0])
             if ladder.paced and not pace.allows(step):
                 log.cut_short = ladder.as_far_as(pace.sizes[-1])
                 return
@@ -146,6 +148,16 @@ class ProbeRunner:
                 yield step, case
                 cpu, wall = max(cpu, caller.cpu_seconds), max(wall, caller.seconds)
             pace.record(step, cpu, wall)
+
+    def _timed_again(self, probe: Probe, step: float) -> Pace:
+        """A subject's first call may import a library, which says nothing of its speed."""
+        caller, pace = self.caller, Pace(self.caller.subject.timeout)
+        cpu = wall = 0.0
+        for case in probe.cases(self._factory(probe), step):
+            caller.put(case)
+            cpu, wall = max(cpu, caller.cpu_seconds), max(wall, caller.seconds)
+        pace.record(step, cpu, wall)
+        return pace
 
     def _factory(self, probe: Probe) -> CaseFactory:
         tolerance = replace(self._tolerance, basic=probe.level is Level.BASIC)

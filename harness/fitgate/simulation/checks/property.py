@@ -50,7 +50,8 @@ class Property(Check):
         for model, subject in subjects.items():
             laws = {law.name: law for law in subject.kind.laws if law.applies_to(subject)}
             findings, tolerance = Findings(Caller(subject)), study.tolerance(model)
-            for name in laws if self.laws == (_ALL,) else dict.fromkeys(self.laws):
+            # With no law at all, one skip says so.
+            for name in (laws or self.laws) if self.laws == (_ALL,) else dict.fromkeys(self.laws):
                 label = self.label(study, name, point.values)
                 if self.name and (self.laws == (_ALL,) or len(self.laws) > 1):
                     label = label.extended(name)
@@ -83,7 +84,8 @@ class _Keeps(Claim):
 
     def decide(self, tallies: Sequence[Any], look: int) -> Outcome:
         if isinstance(self.law, str):
-            reason = f"the law {self.law} does not apply to {self.subject.label}"
+            which = "no law applies" if self.law == _ALL else f"the law {self.law} does not apply"
+            reason = f"{which} to {self.subject.label}"
             return [self.label.result(Status.SKIP, reason)]
         require_shape(self.findings.caller.subject)
         blank = self.label.result(Status.SKIP, "")
