@@ -11,6 +11,7 @@ from sklearn.linear_model import Lasso, LogisticRegression, PoissonRegressor, Ri
 import fitgate
 from fitgate.cli.options import assignments
 from fitgate.core.design import Design
+from fitgate.core.input_format import InputFormat
 from fitgate.kinds.registry import KINDS
 from fitgate.kinds.subjects import make_subject
 from fitgate.oracle.case import Case, Evaluation
@@ -80,6 +81,10 @@ def test_far_from_the_origin_the_intercept_must_suit_the_slope():
     right = np.array([-1.7e9 * np.log(2), np.log(2)])
     assert not faults("poisson", data, coef=right)
     assert faults("poisson", data, coef=right + np.array([0.5, 0]))
+
+
+def test_an_offset_stays_a_float_beside_integer_columns():
+    assert InputFormat(x_dtype="int32").present("offset", np.array([0.5])) == 0.5
 
 
 def test_separated_data_is_not_judged():

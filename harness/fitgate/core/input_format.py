@@ -87,6 +87,9 @@ class InputFormat:
         return replace(design, **{r: a.astype(self._dtype(r)).astype(float) for r, a in arrays})
 
     def _dtype(self, role: str) -> str:
+        # An offset is a logarithm, and stays a float beside integer columns.
+        if role == "offset" and not self.x_dtype.startswith("float"):
+            return "float64"
         return {"y": self.y_dtype, "weights": self.weights_dtype}.get(role, self.x_dtype)
 
     def _laid_out(self, array: Any) -> Any:
