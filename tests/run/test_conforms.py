@@ -142,3 +142,18 @@ def test_a_model_may_be_named_after_its_metric():
         "checks": [{"conforms": "basic"}, {"always": "r2.r2 <= rmse.r2"}],
     }
     fitgate.run(scenario, keep=["r2/tidy/signs", "always"], jobs=1).assert_passed()
+
+
+def test_an_entry_for_a_fault_with_no_cause_covers_no_other_fault_or_model():
+    def outcome(*accept, **subjects):
+        models = {name: {"subject": f, "as": "mae"} for name, f in subjects.items()}
+        scenario = {"models": models, "checks": [{"conforms": "basic"}], "accept": list(accept)}
+        return fitgate.run(scenario, keep=["tidy/shapes", "tidy/signs"], jobs=1)
+
+    def percent(y, guess):
+        return 100 * abs(y - guess).mean()
+
+    (entry,) = YAML(typ="safe").load(outcome(error=percent).suggested_accept[0])
+    assert outcome(entry, error=percent).verdict == "pass"
+    assert outcome(entry, error=lambda y, guess: -7.0).verdict == "fail"
+    assert outcome(entry, error=percent, mean_error=percent).verdict == "fail"

@@ -11,7 +11,8 @@ from fitgate.oracle.causes import Cause
 from fitgate.oracle.mistakes import Clue, Mistake
 
 _DDOF = causes.DEGREES_OF_FREEDOM.advising(
-    "It divides by another count than n − ddof. If n is intended, pass --arg ddof=0."
+    "It divides by another count than n − ddof. "
+    "If n is intended, pass --arg ddof=0, or give the model `args: {ddof: 0}`."
 )
 _UNCENTRED = causes.INTERCEPT.advising("Subtract the means before multiplying.")
 

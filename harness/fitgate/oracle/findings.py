@@ -117,7 +117,11 @@ class Findings:
         if not evaluation.faults:
             return causes.UNKNOWN, None
         inquiry = Inquiry(self.caller, evaluation)
-        return cause_of(inquiry), inquiry
+        cause = cause_of(inquiry)
+        if case.peer and not evaluation.crash:
+            verdict = "By exact arithmetic, the subject is wrong on this data."
+            cause = cause.advising(f"{verdict} {cause.advice}".strip())
+        return cause, inquiry
 
     def _shows(self, smaller: Evaluation, cause: Cause, inquiry: Inquiry | None) -> bool:
         """Whether what is said of a failure is also true of this smaller example of it.

@@ -30,7 +30,9 @@ SPREADING_GAP = Cause(
     "spreading-gap",
     "A gap spoils windows that do not hold it. Keep NaN out of sums that outlive the window.",
 )
-_NEVER_LEAVES = STALE_WINDOW.advising("No row ever leaves: it is the answer for all rows so far.")
+_NEVER_LEAVES = STALE_WINDOW.advising(
+    "Old rows still count: in the windows compared, it is the answer for all rows so far."
+)
 _COUNT = "Return n − window + 1 answers, or n with the first window − 1 as padding."
 _DIGITS_GAINED = 2
 """Less could be luck, since rounding errors change with any change to the data."""

@@ -29,6 +29,8 @@ class Accept(Settings):
     """Why they are tolerated. Reports show it."""
     cause: _Text | None = None
     """Only failures of this cause. Default: any but a crash."""
+    advice: _Text | None = None
+    """Only failures whose advice holds this text. It tells apart faults that have no cause."""
     right_up_to: Annotated[Number, Field(gt=0)] | None = None
     """Where the data gets harder step by step: the step that must still be right, such as 1e3."""
     digits: Annotated[Number, Field(ge=0, le=16)] | None = None
@@ -36,7 +38,8 @@ class Accept(Settings):
 
     def covers(self, result: CheckResult) -> bool:
         same_cause = self.cause == result.cause if self.cause else result.cause != CRASH.tag
-        return self.check in result.id and same_cause
+        same_advice = (self.advice or "") in (result.advice or "")
+        return self.check in result.id and same_cause and same_advice
 
     def shortfall(self, severity: Severity, *, other_seed: bool) -> str | None:
         """How a failure is worse than this entry allows. Another seed's data may be harder."""
@@ -71,23 +74,32 @@ def suggested(failures: Iterable[tuple[str, str, CheckResult]]) -> Iterator[str]
     The second part is the rest of the id. A fault on tidy data shows in most probes, and one
     entry stands for them all.
     """
-    groups: dict[tuple[str, str | None], dict[str, CheckResult]] = defaultdict(dict)
+    groups: dict[tuple[str, str | None, str], dict[str, CheckResult]] = defaultdict(dict)
+    descriptions: dict[str, str] = {}
     for prefix, probe, result in failures:
-        groups[prefix, result.cause][probe] = result
+        if probe.startswith("tidy/") and result.advice and not result.cause:
+            descriptions.setdefault(prefix, result.advice.partition(". ")[0])
+        said = descriptions.get(prefix, "")
+        said = said if not result.cause and said in (result.advice or "") else ""
+        groups[prefix, result.cause, said][probe] = result
         if _crashed(result):
-            groups[prefix, CRASH.tag][probe] = result
-    for (prefix, cause), results in groups.items():
+            groups[prefix, CRASH.tag, ""][probe] = result
+    for (prefix, cause, said), results in groups.items():
+        # With the slash before it, a model's name matches no longer name that ends the same.
+        model = f"/{prefix}" if prefix else ""
         if len(results) > 1 and any(probe.startswith("tidy/") for probe in results):
-            yield _entry(prefix or "/", cause, list(results.values()))
+            yield _entry(model or "/", cause, said, list(results.values()))
         else:
-            yield from (_entry(prefix + probe, cause, [each]) for probe, each in results.items())
+            yield from (_entry(model + name, cause, said, [each]) for name, each in results.items())
 
 
-def _entry(check: str, cause: str | None, results: list[CheckResult]) -> str:
+def _entry(check: str, cause: str | None, said: str, results: list[CheckResult]) -> str:
     severities = [result.severity or Severity() for result in results]
     parts = {"check": check if re.fullmatch(r"[\w/-]+", check) else json.dumps(check)}
     if cause:
         parts["cause"] = cause
+    if said:
+        parts["advice"] = json.dumps(said, ensure_ascii=False)
     if len(severities) == 1 and severities[0].right_up_to:
         parts["right_up_to"] = _number(severities[0].right_up_to)
     fewest = min((found for each in severities for found in each.digits.values()), default=0)
@@ -95,7 +107,9 @@ def _entry(check: str, cause: str | None, results: list[CheckResult]) -> str:
     if fewest >= 2:
         parts["digits"] = str(int(fewest) - 1)
     keys = ", ".join(f"{key}: {value}" for key, value in parts.items())
-    return f"- {{{keys}, because: Say why.}}"
+    unbounded = len(parts) == 1 and len(results) > 1
+    warning = "  # This forgives any wrong value." if unbounded else ""
+    return f"- {{{keys}, because: Say why.}}{warning}"
 
 
 def _crashed(result: CheckResult) -> bool:

@@ -32,4 +32,4 @@ class Options:
         if self.kind and self.subject is None:
             raise InputError(f"--as {self.kind} describes --subject, and there is none")
         if self.args and self.subject is None:
-            raise InputError("--arg is for --subject, and there is none")
+            raise InputError("--arg is for --subject, and there is none; a model takes `args:`")
