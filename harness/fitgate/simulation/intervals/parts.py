@@ -4,6 +4,7 @@ Rates get the exact binomial interval and quantiles one from order statistics; b
 guarantees. Means, SDs and variances get what a jackknife needs.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -79,7 +80,7 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
     if (limitless or part.doubt == DOMINATED) and _is_mean_probability(summary, tally):
         # Bentkus: a mean of values from 0 to 1 has at most e times a binomial's tails.
         return Part(
-            value, interval=lambda by: binomial_interval(value * n * by, n * by, alpha / np.e)
+            value, interval=lambda by: binomial_interval(value * n * by, n * by, alpha / math.e)
         )
     return replace(part, doubt=too_few or NO_MEAN) if limitless else replace(part, unseen=beyond)
 
