@@ -14,7 +14,7 @@ from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest, read_table
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression, lookup_in
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 from fitgate_base.settings import Count, Settings
 from fitgate_generators.sampler import Sampler
 from fitgate_generators.streams import stream, stream_key

@@ -17,7 +17,7 @@ from fitgate.simulation.runner.run import Storage
 from fitgate.simulation.runner.selection import Selection
 from fitgate.simulation.scenario.options import Options
 from fitgate_base.errors import InputError, unknown
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import Table
 

@@ -184,7 +184,7 @@ CASES = {
     "mape_over_signed_truth": ("mape", "sign"),
     "mape_over_prediction": ("mape", "swapped-arguments"),
     "mape_with_floor": ("mape", "regularisation"),
-    "msle_of_one_plus": ("msle", "rounding"),
+    "msle_of_one_plus": ("msle", "cancellation"),
     "r2_for_explained_variance": ("explained_variance", ""),
     "max_signed_error": ("max_error", "sign"),
     "max_error_in_given_type": ("max_error", "integer-arithmetic"),

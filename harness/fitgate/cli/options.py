@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fitgate_base.errors import InputError
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 from fitgate_reports.formats.names import DEFAULT_FOLDER
 
 DEFAULT_OUT = Path(DEFAULT_FOLDER)

@@ -16,7 +16,7 @@ from fitgate.subjects.sources import source_of_object, source_of_text
 from fitgate.subjects.subject import Answers, Subject
 from fitgate.subjects.user import UserSubject
 from fitgate_base.errors import InputError, at_key, unknown
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 
 _FORMS = "name your own code as file.py:name, package.module:name, file.R:name or cmd:COMMAND"
 

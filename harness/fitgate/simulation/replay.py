@@ -28,7 +28,7 @@ from fitgate.subjects.user import UserSubject
 from fitgate_base.data.block import Block, Truth
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression
-from fitgate_base.process import worker
+from fitgate_base.process import DEFAULT_TIMEOUT, worker
 from fitgate_base.process.loading import split_reference
 from fitgate_base.strict_json import from_json
 from fitgate_base.text_files import read_text
@@ -95,7 +95,7 @@ class _Subjects:
             self._kind(record),
             folder=folder if folder.is_dir() else Path(),
             args={name: from_json(value) for name, value in record.get("args", {}).items()},
-            timeout=float(record.get("timeout", worker.DEFAULT_TIMEOUT)),
+            timeout=float(record.get("timeout", DEFAULT_TIMEOUT)),
         )
         if isinstance(subject, UserSubject):
             subject = replace(subject, isolated=self.isolated)

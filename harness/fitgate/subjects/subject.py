@@ -15,7 +15,7 @@ from fitgate.core.design import Cov, Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.kind import Kind
 from fitgate_base.arrays import Floats
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 
 PROGRAM_ERROR = "error"
 """Stands for the exception's type when R or another program reports an error."""

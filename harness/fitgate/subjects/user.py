@@ -19,7 +19,7 @@ from fitgate.subjects.adapter import Interface, Malformed, Traits
 from fitgate.subjects.sources import Loaded, Source
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.errors import InputError
-from fitgate_base.process import worker
+from fitgate_base.process import DEFAULT_TIMEOUT, worker
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class UserSubject(Subject):
     source: Source
     args: Mapping[str, Any] = field(default_factory=dict)
     """Values for its kind's parameters, and any other keyword arguments for the code."""
-    timeout: float = worker.DEFAULT_TIMEOUT
+    timeout: float = DEFAULT_TIMEOUT
     isolated: bool = True
     """False runs it in this process, which lets a debugger in."""
     stands_in: bool = False

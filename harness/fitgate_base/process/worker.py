@@ -23,7 +23,6 @@ from fitgate_base.process import shared_arrays
 
 T = TypeVar("T")
 
-DEFAULT_TIMEOUT = 60.0
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )

@@ -12,7 +12,7 @@ from fitgate.core.kind import Kind
 from fitgate.kinds.formulas.signature import Signature
 from fitgate.subjects.sources import Named, Pickled
 from fitgate_base.errors import InputError
-from fitgate_base.process import worker
+from fitgate_base.process import DEFAULT_TIMEOUT, worker
 from fitgate_base.process.loading import load_object
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _key(source: Named | Pickled) -> Hashable:
 def _in_worker(key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
     try:
         with worker.scope():
-            return worker.call(key, worker.DEFAULT_TIMEOUT, function, *arguments)
+            return worker.call(key, DEFAULT_TIMEOUT, function, *arguments)
     except worker.Lost as lost:
         raise InputError(f"the definition {lost.reason}\n{lost.output}".strip()) from None
 

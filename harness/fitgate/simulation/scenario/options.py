@@ -7,7 +7,7 @@ from typing import Any
 from fitgate.core.kind import Kind
 from fitgate.oracle.tolerance import Tolerance
 from fitgate_base.errors import InputError
-from fitgate_base.process.worker import DEFAULT_TIMEOUT
+from fitgate_base.process import DEFAULT_TIMEOUT
 
 
 @dataclass(frozen=True)
