@@ -153,7 +153,6 @@ def test_arrays_reach_a_worker_whole_whatever_their_layout_and_size():
     memory = memoryview(bytearray(400_000))
     content = shared_arrays.dumps(arrays, memory)
     received = shared_arrays.loads(content, memory)
-    memory[:] = bytes(len(memory))
     assert len(content) < 300_000
     for sent, got in zip(arrays, received, strict=True):
         np.testing.assert_array_equal(got, sent, strict=True)

@@ -50,3 +50,11 @@ def test_a_right_subject_is_not_blamed_for_the_second_one(project):
     result = failure({"agrees": "coef", "with": TEXTBOOK}, "scipy.stats:linregress")
     assert result.cause is None
     assert "the subject is right" in result.advice
+
+
+def test_a_crash_is_reported_before_a_wrong_value_in_its_batch(project):
+    def wrong_then_raises(xs, ys):
+        return [(9.0, 9.0)][int(ys[0] > 0)]
+
+    data = {"generator": "linear", "n": 9}
+    assert failure({"agrees": "coef"}, wrong_then_raises, data).cause == "crash"

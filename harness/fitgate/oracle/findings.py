@@ -101,9 +101,17 @@ class Findings:
         for key in (finding.key, *((cause, fault) for fault in faults if cause.tag)):
             if key in self._by_key:
                 return self._by_key[key]
-        smaller = reversed(shrink(self.caller, evaluation)[1:])
-        smallest = next((each for each in smaller if self._shows(each, cause, inquiry)), evaluation)
-        return self._by_key.setdefault(finding.key, replace(finding, smallest=smallest))
+        return self._by_key.setdefault(finding.key, self._shrunk(finding, inquiry))
+
+    def _shrunk(self, finding: Finding, inquiry: Inquiry | None) -> Finding:
+        cause = finding.cause
+        for smaller in reversed(shrink(self.caller, finding.smallest)[1:]):
+            if self._shows(smaller, cause, inquiry):
+                return replace(finding, smallest=smaller)
+            # The same cause, with a description that is true of the smaller example.
+            if cause.tag and (own := self._diagnose(smaller)[0]).tag == cause.tag:
+                return Finding(finding.check_id, own, smaller)
+        return finding
 
     def _diagnose(self, evaluation: Evaluation) -> tuple[Cause, Inquiry | None]:
         """A subject that differs from another has a cause only if it is the one that is wrong."""

@@ -9,6 +9,7 @@ from fitgate.conformance.minimum import is_below_minimum, minimum_rows, stated
 from fitgate.conformance.owed import owed_names, tidy_case
 from fitgate.core.call import Ability
 from fitgate.core.design import Design
+from fitgate.core.input_format import PLAIN
 from fitgate.oracle.case import Case, Evaluation
 from fitgate.oracle.counterexample import of_evaluation
 from fitgate.oracle.judging import judge
@@ -74,26 +75,38 @@ class Comparer:
         """Judge replicates up to the first that gets no answer, and say where to go on."""
         one_by_one = whole.kept is not None or whole.test_kept is not None
         design = whole.replicate(start) if one_by_one else whole.take(start, whole.size)
-        case = replace(self._case(design), names=self.names)
+        # PLAIN itself lets a subject take the whole block at once.
+        case = replace(self._case(design), names=self.names, input_format=PLAIN)
         answers = {subject: case.put_to(subject).answers for subject in self._parties}
         failures = {subject: each.failure for subject, each in answers.items() if each.failure}
-        culprit = min(failures, key=lambda subject: failures[subject].replicate, default=None)
+        # A subject that hung or died has lost its earlier answers too.
+        order = {subject: (not each.fatal, each.replicate) for subject, each in failures.items()}
+        culprit = min(order, key=order.__getitem__, default=None)
         count = design.size if culprit is None else failures[culprit].replicate
+        # A crash is reported before any wrong value in its batch, as the graver of the two.
+        unanswered: Agreement | Stop = Agreement()
+        if culprit:
+            unanswered = self._unanswered(batch, whole, start + count, culprit, failures[culprit])
+        if isinstance(unanswered, Stop) or unanswered.obstacle:
+            return unanswered, whole.size
         found: Agreement | Stop = Agreement()
-        if count and not any(failure.fatal for failure in failures.values()):
+        if count:
             first = {subject: each.first(count) for subject, each in answers.items()}
             found = self._judge(batch, design.take(0, count), start, first)
-        if culprit is None or isinstance(found, Stop):
-            return found, start + count
-        failure, case = failures[culprit], self._case(design.replicate(count))
+        going_on = start + count + unanswered.passed_over
+        return found if isinstance(found, Stop) else found.merge(unanswered), going_on
+
+    def _unanswered(
+        self, batch: Batch, whole: Design, index: int, subject: Subject, failure: Failure
+    ) -> Agreement | Stop:
+        """A failure, unless the replicate is too short for the subject or has no right answer."""
+        case = self._case(whole.replicate(index))
+        if is_below_minimum(subject, case.design, failure):
+            return Agreement(obstacle=f"{subject.label} {stated(minimum_rows(subject))}")
         refused = failure.mode in (FailureMode.RAISED, FailureMode.MALFORMED)
-        if is_below_minimum(culprit, case.design, failure):
-            reason = f"{culprit.label} {stated(minimum_rows(culprit))}"
-            return found.merge(Agreement(obstacle=reason)), whole.size
-        if not (refused and case.referee.has_no_single_answer(self._own_names)):
-            return self._failed(batch, whole, start + count, culprit, failure), whole.size
-        reason = f"{culprit.label} {failure.message}"
-        return found.merge(Agreement(passed_over=1, refusal=reason)), start + count + 1
+        if refused and case.referee.has_no_single_answer(self._own_names):
+            return Agreement(passed_over=1, refusal=f"{subject.label} {failure.message}")
+        return self._failed(batch, whole, index, subject, failure)
 
     def _judge(
         self, batch: Batch, design: Design, start: int, answers: Mapping[Subject, Answers]
