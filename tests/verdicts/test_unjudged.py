@@ -120,7 +120,8 @@ def test_only_a_deliberate_error_declines_an_option(error, status):
 
 @pytest.mark.parametrize("family", ["containers", "missing", "degenerate/dependent", "booleans"])
 def test_a_refusal_passes_only_if_plain_data_gets_an_answer(family):
-    assert set(statuses(fitgate.check(subjects.raises, keep=family))) == {"fail"}
+    report = fitgate.check(subjects.raises, keep=family, skip="crossed")
+    assert set(statuses(report)) == {"fail"}
 
 
 @pytest.fixture

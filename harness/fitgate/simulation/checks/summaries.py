@@ -134,7 +134,7 @@ class Splitter:
             return False
         is_coefficient = unit_of(name) in (Unit.COEFFICIENT, Unit.COEFFICIENT_SPREAD)
         unbounded = is_coefficient or name.path[2].startswith("test_")
-        return unbounded and design.n - len(design.terms) <= _FEW_RESIDUAL_DF
+        return unbounded and 0 <= design.n - len(design.terms) <= _FEW_RESIDUAL_DF
 
     def _constant_after(self, node: Node) -> float:
         """A smooth function that is flat here is flat everywhere. A step may be yet to come."""
