@@ -32,7 +32,9 @@ OF_FORM = re.compile(
     r"|go together|is for cov|takes no cov|expected a"
 )
 """What the loader says of a mistake in form, as opposed to one in an expression or the data."""
-OF_MEANING = re.compile(r"in the formula|expression of params|whole number|cannot set|than.*got '")
+OF_MEANING = re.compile(
+    r"in the formula|expression of params|whole number|cannot set|(than|a number from).*got '"
+)
 """A schema cannot read a formula, an expression or a quoted number, nor know which are params."""
 
 
