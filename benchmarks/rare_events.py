@@ -63,6 +63,9 @@ FALSE_CLAIMS: dict[str, Scenario] = {
     ),
     "a reciprocal slope": _linear({"expect": "1 / coef.x", "between": [0, 3]}),
     "a jump in one row": _jump("(row == 7) * 3000 * bernoulli(0.0001)"),  # 46
+    "a denominator far from zero": _columns(
+        "1 / normal(4.5, 1)", {"expect": "data_var.y", "below": 10}
+    ),
     "a Cauchy mean": _columns("t(1)", {"expect": "data_mean.y", "between": [-1000, 1000]}),
 }
 
@@ -86,6 +89,9 @@ TRUE_CLAIMS: dict[str, Scenario] = {
     "a harmless rare branch": _columns("x + normal(0, 1) + 3 * (normal(0, 1) > 6)", _VARIANCE),
     "a ratio far from its pole": _linear(
         {"expect": "coef.x1 / coef.x2", "equals": 0.2, "within": 0.01}, coef=[1, 5]
+    ),
+    "a denominator that never reaches zero": _columns(
+        "x + normal(0, 1) / sqrt(chisquare(30) / 30)", _UNBIASED
     ),
     "a bounded ratio": _linear(
         {"expect": "atan(coef.x1 / coef.x2)", "equals": 0, "within": 0.1}, coef=[0, 0]

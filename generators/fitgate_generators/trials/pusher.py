@@ -11,7 +11,7 @@ from fitgate_base.expressions.functions import CONDITIONS, Function
 from fitgate_base.expressions.syntax import Call, Node, walk
 from fitgate_generators.draws import DRAWS
 from fitgate_generators.trials.plan import Plan
-from fitgate_generators.trials.sites import RARE, Finder, Site, Tails
+from fitgate_generators.trials.sites import RARE, Finder, Site, Tails, zero_crossing
 
 
 class Pusher:
@@ -27,6 +27,8 @@ class Pusher:
         self.weights = plan.chance.copy() if plan else np.empty(0)
         self._places = {key: place for place, key in enumerate(self.sites)}
         self.singled_out: list[Floats] = []
+        self.denominators: dict[Hashable, Floats] = {}
+        """The values of each part of a denominator that is not a site."""
         self._met = 0
         self._weighed: set[Hashable] = set()
 
@@ -67,6 +69,8 @@ class Pusher:
         varies = np.ndim(values) == 2 and len(values) > 1 and values.dtype == float
         if self.plan is None and varies and (site := finder(values)):
             self.sites[key] = site
+        elif varies and finder is zero_crossing:
+            self.denominators[key] = values
         return values
 
     def _push(self, key: Hashable, values: Any, site: Site) -> Any:

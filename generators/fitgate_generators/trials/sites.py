@@ -57,6 +57,10 @@ def signed(size: Any, upper: Flags) -> Any:
     return np.where(upper, size, -size)
 
 
+def both_signs(values: Any) -> bool:
+    return bool(np.any(values < 0) and np.any(values > 0))
+
+
 def condition(values: Floats) -> Site | None:
     """Its chance is only known from these values, so it is taken at the most that they allow."""
     true, false = np.sum(values == 1), np.sum(values == 0)
@@ -69,7 +73,7 @@ def zero_crossing(values: Floats) -> Site | None:
     """A part of a denominator that passes through zero. Its extremes lie either side of zero."""
     nearest = np.sort(np.abs(values[np.isfinite(values)]))[:_NEAREST]
     continuous = len(np.unique(nearest)) == _NEAREST and nearest[0] < nearest[-1] / 2
-    if not (continuous and (values < 0).any() and (values > 0).any()):
+    if not (continuous and both_signs(values)):
         return None
     return _near_zero(_NEAREST / values.size / (2 * nearest[-1]), nearest[-1])
 

@@ -1,6 +1,6 @@
 """Trial replicates of a generator's data, and of an expression's own parts."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,13 @@ from fitgate_generators.streams import stream, stream_key
 from fitgate_generators.trials.plan import Plan
 from fitgate_generators.trials.pusher import Pusher
 from fitgate_generators.trials.sampler import TrialSampler
-from fitgate_generators.trials.sites import candidates, distant_zero, zero_crossing
+from fitgate_generators.trials.sites import (
+    Site,
+    both_signs,
+    candidates,
+    distant_zero,
+    zero_crossing,
+)
 
 _SURVEY_ROWS = 20_000
 _SURVEY_REPLICATES = 200
@@ -46,11 +52,39 @@ class TrialSource:
     def _plan(self) -> Plan:
         survey, rng = Pusher(), stream(self._key)
         if self.generator.declares_draws:
-            size = np.clip(_SURVEY_ROWS // self.generator.shape[0], 2, _SURVEY_REPLICATES)
-            # Real replicates will meet the same error, and report it. The sites so far stand.
-            with suppress(InputError):
-                self.generator.draw(TrialSampler(rng, survey), int(size))
-        return Plan.of(survey.sites, survey.singled_out, self.wanted, rng)
+            self._survey(survey, self._survey_size, rng)
+        plan = Plan.of(survey.sites, survey.singled_out, self.wanted, rng)
+        if distant := self._distant_zeros(survey.denominators, plan, rng):
+            return Plan.of(survey.sites | distant, survey.singled_out, self.wanted, rng)
+        return plan
+
+    def _distant_zeros(
+        self, denominators: Mapping[Hashable, Floats], plan: Plan, rng: np.random.Generator
+    ) -> dict[Hashable, Site]:
+        """Sites for the denominators that change sign only when a draw is pushed.
+
+        Such a push steps over zero, and so misses the huge quotients on the way.
+        """
+        one_signed = {key: v for key, v in denominators.items() if not both_signs(v)}
+        sites: dict[Hashable, Site] = {}
+        for start in range(0, len(plan) if one_signed else 0, self._survey_size):
+            part = plan.take(start, start + self._survey_size)
+            self._survey(pusher := Pusher(part), len(part), rng)
+            for key, pushed in pusher.denominators.items():
+                if key in one_signed and both_signs(pushed):
+                    with np.errstate(all="ignore"):
+                        if site := distant_zero(one_signed[key]):
+                            sites[key] = site
+        return sites
+
+    def _survey(self, pusher: Pusher, size: int, rng: np.random.Generator) -> None:
+        # Whoever draws this data in earnest will meet the same error. What was found stands.
+        with suppress(InputError), np.errstate(all="ignore"):
+            self.generator.draw(TrialSampler(rng, pusher), size)
+
+    @property
+    def _survey_size(self) -> int:
+        return int(np.clip(_SURVEY_ROWS // self.generator.shape[0], 2, _SURVEY_REPLICATES))
 
     @cached_property
     def _key(self) -> int:
@@ -67,8 +101,7 @@ def expression_trials(
     """
 
     def changes_sign(node: Node) -> bool:
-        values = evaluate(node, lambda name: np.append(real[name], extreme[name]))
-        return bool(np.any(values < 0) and np.any(values > 0))
+        return both_signs(evaluate(node, lambda name: np.append(real[name], extreme[name])))
 
     parts = [
         (node, distant_zero if finder is zero_crossing and changes_sign(node) else finder)
