@@ -28,6 +28,10 @@ FALSE_CLAIMS: dict[str, Scenario] = {
     ),
     "a comparison in a far tail": _jump("where(normal(0, 1) > 4.2, 500, 0)"),  # 4.3
     "a narrow window": _jump("1000 * (0.5 < u < 0.50001)", u="uniform(0, 1)"),  # 11
+    "a window in two steps": _jump(  # 11
+        "where(u < 0.5, 0, where(u > 0.50001, 0, 1000))", u="uniform(0, 1)"
+    ),
+    "a window as a product": _jump("1000 * (u > 0.5) * (u < 0.50001)", u="uniform(0, 1)"),  # 11
     "two rare draws together": _jump("1000 * bernoulli(0.003) * bernoulli(0.003)"),  # 10
     "a rare count": _jump("1000 * poisson(0.00001)"),  # 11
     "a rare group": _columns(  # 1
@@ -92,6 +96,9 @@ TRUE_CLAIMS: dict[str, Scenario] = {
     ),
     "a denominator that never reaches zero": _columns(
         "x + normal(0, 1) / sqrt(chisquare(30) / 30)", _UNBIASED
+    ),
+    "a guarded division": _columns(
+        "x + normal(0, 1) + where(x > 0.1, 1 / x, where(x < -0.1, -1 / x, 0))", _UNBIASED
     ),
     "a bounded ratio": _linear(
         {"expect": "atan(coef.x1 / coef.x2)", "equals": 0, "within": 0.1}, coef=[0, 0]

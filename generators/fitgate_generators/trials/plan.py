@@ -58,9 +58,10 @@ class Plan:
         is_branch = np.array([isinstance(site, Branch) for site in sites.values()], bool)
         chance = np.where(is_branch[pushed], 1 / (2 * levels), edges[level] - edges[level + 1])
         row, column = rng.random((2, len(pushed)))
-        few = min(0.2, 1 / max(is_branch.sum(), 1))
+        joins = np.array([isinstance(s, Branch) and s.joins for s in sites.values()], bool)
+        few = min(0.2, 1 / max(joins.sum(), 1))
         join_chance = np.where(is_branch[pushed] & (upper == 1), _NEARLY_ALL, few)
-        joining = (rng.random((len(pushed), count)) < join_chance[:, None]) & is_branch
+        joining = (rng.random((len(pushed), count)) < join_chance[:, None]) & joins
         rarity = edges[level + 1]
         return cls(
             sites,

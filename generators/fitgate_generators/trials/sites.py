@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,12 @@ class Tails:
 
 @dataclass(frozen=True)
 class Branch:
-    """A value that is 0 or 1, and nearly always the same one."""
+    """A value that is 0 or 1, and is forced to one of them."""
 
     rare_value: Any
     chance: Any
+    joins: bool = True
+    """Whether other sites' trials may take it too. A common one comes up in them by itself."""
 
 
 Site = Tails | Branch
@@ -67,6 +70,18 @@ def condition(values: Floats) -> Site | None:
     if min(true, false) >= _RARELY_TRUE * values.size:
         return None
     return Branch(float(true < false), (min(true, false) + _UNSEEN) / values.size)
+
+
+def forced_true(values: Floats) -> Site | None:
+    """Conditions that are each common may seldom hold together, so each is also forced both ways.
+
+    An outcome that only forcing shows is no likelier than one that these values could have missed.
+    """
+    return Branch(1.0, _UNSEEN / values.size, joins=False)
+
+
+def forced_false(values: Floats) -> Site | None:
+    return Branch(0.0, _UNSEEN / values.size, joins=False)
 
 
 def zero_crossing(values: Floats) -> Site | None:
@@ -118,6 +133,8 @@ Finder = Callable[[Floats], Site | None]
 
 def candidates(root: Node) -> Iterator[tuple[Node, Finder]]:
     """The parts of an expression that may be sites, each with the test of whether it is."""
+    if len(outermost := _outermost_conditions(root)) > 1:
+        yield from product(outermost, (forced_true, forced_false))
     for call in (node for node in walk(root) if isinstance(node, Call)):
         if call.function in CONDITIONS:
             yield call, condition
@@ -128,6 +145,12 @@ def candidates(root: Node) -> Iterator[tuple[Node, Finder]]:
             yield call.arguments[1], bell_shaped
         elif call.function in _TAIL_MATTERS:
             yield from ((node, bell_shaped) for node in call.arguments)
+
+
+def _outermost_conditions(node: Node) -> list[Call]:
+    conditions = [n for n in walk(node) if isinstance(n, Call) and n.function in CONDITIONS]
+    inner = {id(n) for call in conditions for part in call.arguments for n in walk(part)}
+    return [call for call in conditions if id(call) not in inner]
 
 
 def _is_positive(node: Node) -> bool:
