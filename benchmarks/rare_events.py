@@ -32,6 +32,9 @@ FALSE_CLAIMS: dict[str, Scenario] = {
         "where(u < 0.5, 0, where(u > 0.50001, 0, 1000))", u="uniform(0, 1)"
     ),
     "a window as a product": _jump("1000 * (u > 0.5) * (u < 0.50001)", u="uniform(0, 1)"),  # 11
+    "a window across columns": _jump(  # 11
+        "1000 * over * under", u="uniform(0, 1)", over="u > 0.5", under="u < 0.50001"
+    ),
     "two rare draws together": _jump("1000 * bernoulli(0.003) * bernoulli(0.003)"),  # 10
     "a rare count": _jump("1000 * poisson(0.00001)"),  # 11
     "a rare group": _columns(  # 1

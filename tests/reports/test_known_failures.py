@@ -80,6 +80,11 @@ CASES = {
     "old value, crash": (failure(), measured(errors=("KeyError",)), False),
     "old value, both": (failure(), measured(errors=("KeyError",), digits={"se": 0}), True),
     "old crash": (raised("ValueError"), measured(errors=("KeyError", "ValueError")), True),
+    "old NaN in a law": (
+        failure(message="the subject returned nan for mae"),
+        measured(errors=("raised",)),
+        True,
+    ),
     "old crash, another": (raised("ValueError"), measured(errors=("KeyError",)), False),
 }
 

@@ -21,6 +21,14 @@ LONG_STUDY = """
 """
 
 
+@pytest.fixture
+def scratch(project, monkeypatch):
+    """The temporary folder of the processes that the test starts."""
+    (folder := project.folder / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
+
+
 def processes_in(folder):
     time.sleep(0.6)
     mine = psutil.Process()
@@ -84,7 +92,7 @@ def test_an_interrupted_run_leaves_an_incomplete_report(project, sent):
     assert not processes_in(project.folder)
 
 
-def test_a_killed_run_takes_its_workers_along(project):
+def test_a_killed_run_takes_its_workers_and_their_files_along(project, scratch):
     project.write("s.yaml", LONG_STUDY)
     command = [
         sys.executable,
@@ -102,6 +110,32 @@ def test_a_killed_run_takes_its_workers_along(project):
         run.kill()
     time.sleep(2)
     assert not processes_in(project.folder)
+    assert not list(scratch.glob("fitgate-*"))
+
+
+def test_r_leaves_no_temporary_folder(project, scratch, program):
+    program("Rscript")
+    project.write("m.R", "mae <- function(a, b) mean(abs(a - b))")
+    assert project.fitgate("check", "m.R:mae", "--as", "mae", "-k", "tidy/signs").returncode == 0
+    assert not list(scratch.iterdir())
+
+
+def test_one_law_that_hangs_fails_the_others_at_once(project):
+    project.write(
+        "mine.py",
+        """
+        import time
+        def fit(X, y):
+            with open("calls", "a") as log:
+                log.write(".")
+            time.sleep(100)
+        """,
+    )
+    scenario = {"model": {"subject": "mine.py:fit"}, "checks": [{"property": "all"}]}
+    first, *others = fitgate.run(scenario, jobs=1, timeout=0.3).checks
+    assert (first.status, first.cause) == ("fail", "crash")
+    assert {(c.status, c.like, c.message[:7]) for c in others} == {("fail", first.id, "not run")}
+    assert len((project.folder / "calls").read_text()) < len(others)
 
 
 SCRIPT = """

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitgate_base.arrays import Flags, Floats, Ints
-from fitgate_generators.trials.sites import Branch, Site
+from fitgate_generators.trials.sites import Branch, Site, without_lone_forcing
 
 _FEWEST_PER_SITE = 32
 _MOST_TRIALS = 1600
@@ -48,6 +48,7 @@ class Plan:
         rng: np.random.Generator,
     ) -> "Plan":
         """About `wanted` trials, or more if there are many sites."""
+        sites = without_lone_forcing(sites)
         count = len(sites)
         each = min(max(wanted, _FEWEST_PER_SITE * count), _MOST_TRIALS) // max(count, 1)
         levels = max(each // 2, 2)

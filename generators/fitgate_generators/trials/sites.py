@@ -1,6 +1,6 @@
 """The places in a simulation where something rare can happen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -84,6 +84,14 @@ def forced_false(values: Floats) -> Site | None:
     return Branch(0.0, _UNSEEN / values.size, joins=False)
 
 
+def without_lone_forcing(sites: Mapping[Hashable, Site]) -> Mapping[Hashable, Site]:
+    """Forcing is for coincidences, and one condition alone has nothing to coincide with."""
+    forced = [key for key, site in sites.items() if isinstance(site, Branch) and not site.joins]
+    if len(forced) > len((forced_true, forced_false)):
+        return sites
+    return {key: site for key, site in sites.items() if key not in forced}
+
+
 def zero_crossing(values: Floats) -> Site | None:
     """A part of a denominator that passes through zero. Its extremes lie either side of zero."""
     nearest = np.sort(np.abs(values[np.isfinite(values)]))[:_NEAREST]
@@ -133,8 +141,7 @@ Finder = Callable[[Floats], Site | None]
 
 def candidates(root: Node) -> Iterator[tuple[Node, Finder]]:
     """The parts of an expression that may be sites, each with the test of whether it is."""
-    if len(outermost := _outermost_conditions(root)) > 1:
-        yield from product(outermost, (forced_true, forced_false))
+    yield from product(_outermost_conditions(root), (forced_true, forced_false))
     for call in (node for node in walk(root) if isinstance(node, Call)):
         if call.function in CONDITIONS:
             yield call, condition

@@ -24,7 +24,7 @@ from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject, abi
 from fitgate_generators.streams import stream, stream_key
 from fitgate_reports.results.records import CheckResult, Status
 
-RequireShape = Callable[[Subject, Answers | None], None]
+RequireShape = Callable[[Subject, Answers | None], object]
 """Raises `InputError` if a subject's first answers show it to be of another kind."""
 
 _LAW_EXAMPLES = 15

@@ -14,7 +14,7 @@ from fitgate.kinds.registry import KINDS
 from fitgate.kinds.ways import as_called
 from fitgate.oracle.mismatch import right_digits
 from fitgate.oracle.tolerance import Tolerance
-from fitgate.subjects.subject import Answers, FailureMode, Subject
+from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate.subjects.user import UserSubject, WrongShape
 from fitgate_base.errors import InputError
 
@@ -33,14 +33,14 @@ def require_loadable(subject: Subject) -> Subject:
         raise _refusal(subject, error.message, _other_kind(subject)) from None
 
 
-def require_shape(subject: Subject, first: Answers | None = None) -> None:
+def require_shape(subject: Subject, first: Answers | None = None) -> Failure | None:
     """Raise `InputError` if the subject's `first` answers show it to be of another kind.
 
-    Without them, the subject is tried on a small sample.
+    Without them, the subject is tried on a small sample. Returns any other way in which it failed.
     """
     require_loadable(subject)
     if not isinstance(subject, UserSubject):
-        return
+        return None
     kind = subject.kind
     answers = first or subject.answer(_sample(subject), [kind.main])
     failure = answers.failure
@@ -50,6 +50,7 @@ def require_shape(subject: Subject, first: Answers | None = None) -> None:
         raise _refusal(subject, f"{subject.label} {failure.message}", other)
     if not failure and kind.main not in answers.values and (other := _other_kind(subject)):
         raise _refusal(subject, f"{subject.label} gives no {kind.main}", other)
+    return failure
 
 
 def _refusal(subject: Subject, problem: str, other: Kind | None) -> WrongShape:

@@ -1,6 +1,7 @@
 """A running program that reads one JSON object a line, and replies with one."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from fitgate.subjects.adapter import Malformed, Reported
 from fitgate.subjects.subject import FailureMode
 from fitgate_base.errors import InputError
 from fitgate_base.process.commands import runnable
-from fitgate_base.process.worker import describe_exit
+from fitgate_base.process.worker import describe_exit, own_folder
 
 BRIDGE = str(Path(__file__).with_name("bridge.R"))
 
@@ -62,9 +63,15 @@ class Connection:
 
     def _start(self) -> dict[str, Any]:
         command = runnable(self._command, self._folder)
+        # R makes a temporary folder, and cannot remove it when it is killed with the worker.
+        scratch = {"TMPDIR": str(own_folder())} if self.is_r and own_folder() else {}
         try:
             self._process = subprocess.Popen(
-                command, cwd=self._folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                command,
+                cwd=self._folder,
+                env=os.environ | scratch,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
             )
             reply = self._send({**self._greeting, "hello": True}, None)
         except OSError as error:

@@ -8,6 +8,7 @@ import mmap
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import sys
 import tempfile
@@ -137,8 +138,8 @@ def scope(**environment: str) -> Iterator[None]:
                 stop(key)
 
 
-def die_with(parent: int) -> None:
-    """End this process, and all that it started, when `parent` has gone."""
+def die_with(parent: int, folder: str | Path) -> None:
+    """When `parent` has gone, remove `folder`, and end this process and all that it started."""
     import psutil
 
     def watch() -> None:
@@ -146,6 +147,7 @@ def die_with(parent: int) -> None:
             process = psutil.Process(parent)
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
+        shutil.rmtree(folder, ignore_errors=True)
         _kill_family(os.getpid())
 
     if sys.platform != "win32":
@@ -298,7 +300,7 @@ def print_to(path: Path) -> int:
 
 def _serve(pipe: Connection, folder: Path, parent: int) -> None:
     global _log, _pulse
-    die_with(parent)
+    die_with(parent, folder)
     allow_children()
     _log = folder / "output"
     log = print_to(_log)

@@ -26,6 +26,8 @@ class Baseline:
     """Shown figures, by `figure_id`."""
     seed: int = 0
     subjects: tuple[SubjectName, ...] = ()
+    release: str | None = None
+    """The version of fitgate that wrote it."""
 
     @property
     def known_failures(self) -> dict[str, int]:
@@ -35,6 +37,10 @@ class Baseline:
             for old in self.outcomes.values()
             if old.status == Status.FAIL
         }
+
+    def knowing(self, failures: Iterable[CheckResult]) -> "Baseline":
+        """The baseline as if it had recorded these failures."""
+        return replace(self, outcomes={**self.outcomes, **{c.id: _outcome(c) for c in failures}})
 
     def require_same_code(self, subjects: Iterable[SubjectName]) -> None:
         """Refuse a baseline that was made for another function or kind.
@@ -171,7 +177,8 @@ def read_baseline(path: str | PathLike[str]) -> Baseline:
     kept = (_own_outcome(each) for each in saved.outcomes if each.lapse != Lapse.GONE)
     try:
         outcomes = {outcome.id: outcome for outcome in kept}
-        return Baseline(path, outcomes, saved.figures, saved.seed, saved.judged_code)
+        release = saved.environment.get("fitgate")
+        return Baseline(path, outcomes, saved.figures, saved.seed, saved.judged_code, release)
     except RecursionError:
         raise InputError("a cell in the baseline is nested too deeply", path) from None
 

@@ -67,7 +67,7 @@ def _errors(outcome: Outcome) -> tuple[str, ...]:
 
 
 def _crashed(outcome: Outcome) -> bool:
-    lost = re.search(r" (raised an error|timed out): ", outcome.message)
+    lost = re.search(r" (raised an error|timed out): |^the subject returned ", outcome.message)
     return bool(outcome.cause == "crash" or lost or _errors(outcome))
 
 

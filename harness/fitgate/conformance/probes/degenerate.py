@@ -62,7 +62,11 @@ def fewest_rows(factory: CaseFactory) -> Iterator[Case]:
         design = replace(design.rows(np.arange(len(design.terms))), X=corners)
         for y in (design.y, 1 + corners.sum(axis=2)):
             yield factory.case(replace(design, y=y), _OF_AN_EXACT_FIT)
-    for p in (1, 2, 3) if Ability.INTERCEPT in factory.abilities else ():
+
+
+@family.probe("fewest-rows-no-intercept", group=Group.FITS, needs=Ability.INTERCEPT)
+def fewest_rows_without_intercept(factory: CaseFactory) -> Iterator[Case]:
+    for p in (1, 2, 3):
         design = factory.tidy(p + 2, p).rows(np.arange(p))
         square = replace(design, X=(np.tri(p) + np.eye(p))[None], intercept=False)
         yield factory.case(square, _OF_AN_EXACT_FIT)

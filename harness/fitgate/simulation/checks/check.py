@@ -72,6 +72,8 @@ class Claim(ABC):
     watches: tuple[Watch, ...]
     looks: tuple[int, ...]
     """After how many replicates `decide` is called. At the last, it must decide."""
+    hung: Subject | None = field(default=None, init=False)
+    """Set by `decide` if it called a subject itself, and got no answer in time."""
 
     @abstractmethod
     def decide(self, tallies: Sequence[Any], look: int) -> Outcome | Stop | None:

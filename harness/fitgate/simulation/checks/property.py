@@ -19,7 +19,7 @@ from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.checks.check import Check, Claim, Outcome, per_subject
 from fitgate.simulation.scenario.study import PreparedCell, Study
 from fitgate.simulation.scenario.sweep import Point
-from fitgate.subjects.subject import Subject
+from fitgate.subjects.subject import FailureMode, Subject
 from fitgate_base.errors import InputError, unknown
 from fitgate_base.settings import one_or_many
 from fitgate_reports.results.records import Status
@@ -87,8 +87,13 @@ class _Keeps(Claim):
             which = "no law applies" if self.law == _ALL else f"the law {self.law} does not apply"
             reason = f"{which} to {self.subject.label}"
             return [self.label.result(Status.SKIP, reason)]
-        require_shape(self.findings.caller.subject)
+        caller = self.findings.caller
+        if (failure := require_shape(caller.subject)) and failure.fatal:
+            caller.lost(failure.mode)
         blank = self.label.result(Status.SKIP, "")
         minimum = partial(minimum_rows, self.subject)
-        search = Search(self.law, self.findings.caller.subject, self.tolerance, minimum)
-        return [check_law(blank, search, self.findings, self.seed, _EXAMPLES)]
+        search = Search(self.law, caller.subject, self.tolerance, minimum)
+        result = check_law(blank, search, self.findings, self.seed, _EXAMPLES)
+        if result.severity and FailureMode.HUNG in result.severity.errors:
+            self.hung = self.subject
+        return [result]

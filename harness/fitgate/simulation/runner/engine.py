@@ -14,7 +14,7 @@ from fitgate.simulation.runner.progress import Progress, silent
 from fitgate.simulation.runner.state import ClaimState, Recorder, RunState
 from fitgate.simulation.runner.task import Chunk, Done, Task, chunks
 from fitgate.simulation.scenario.cell import Cell
-from fitgate.subjects.subject import Subject
+from fitgate.subjects.subject import FailureMode, Subject
 from fitgate.subjects.user import UserSubject
 from fitgate_reports.results.records import Severity, Status
 from fitgate_reports.text import cell_label
@@ -146,10 +146,12 @@ class Engine:
         ):
             if (outcome := state.claim.decide(state.tallies, state.look)) is None:
                 state.looks_taken += 1
-            else:
-                self._settle(
-                    state, self._result(state, outcome) if isinstance(outcome, Stop) else outcome
-                )
+                return
+            self._settle(
+                state, self._result(state, outcome) if isinstance(outcome, Stop) else outcome
+            )
+            if state.claim.hung:
+                self._give_up_on(state.claim.hung, state, "the subject timed out")
 
     def _stop(self, state: ClaimState, stop: Stop, cell: Cell) -> None:
         label = state.claim.label
@@ -165,10 +167,11 @@ class Engine:
     def _give_up_on(self, subject: Subject, first: ClaimState, message: str) -> None:
         """Fail every other claim on the code that hung, so that one timeout is enough."""
         reason = f"not run, since in {first.claim.label.id}, {message}"
+        hung = Severity(errors=(FailureMode.HUNG,))
         for state in self.state.waiting:
             if any(_same_code(subject, other) for other in state.claim.subjects):
                 result = state.claim.label.result(
-                    Status.FAIL, reason, cause="crash", severity=Severity(errors=("hung",))
+                    Status.FAIL, reason, cause="crash", severity=hung, like=first.claim.label.id
                 )
                 self._settle(state, [result])
 

@@ -97,7 +97,7 @@ def run_here(task: Task) -> "Future[Done]":
 
 
 def _prepare(parent: int, scratch: str) -> None:
-    die_with(parent)
+    die_with(parent, scratch)
     # A killed process cannot tidy up, so its files go where the parent will.
     tempfile.tempdir = scratch
 
