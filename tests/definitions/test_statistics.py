@@ -118,3 +118,17 @@ def test_what_scikit_learn_fails_is_wrong_by_plain_arithmetic():
     assert metrics.median_absolute_error(truth, predicted) > (42 + 55) / 2
     # With a constant truth it promises 0 or 1.
     assert metrics.explained_variance_score([0.1] * 3, [1, 0, 0]) < -1e30
+
+
+@pytest.mark.parametrize("kind", STATISTICS, ids=str)
+@pytest.mark.parametrize("awkward", [False, True])
+def test_a_block_gets_the_answers_of_its_data_sets_one_by_one(kind, awkward):
+    x, y = np.random.default_rng(0).uniform(1, 2, (2, 12, 9))
+    if awkward:
+        y[3], y[5, 0], y[7, 1], x[8] = 0.1, 0, -2, 1e9 + x[8]
+    weights = x[:1] if "weights" in kind.call.options else None
+    design = Design(x[:, :, None], y, ("x",), predicted=x, weights=weights)
+    referee = kind.referee(kind, design, Tolerance())
+    alone = [kind.referee(kind, design.replicate(i), Tolerance()) for i in range(design.size)]
+    right = np.concatenate([each.right(kind.name) for each in alone])
+    np.testing.assert_allclose(referee.right(kind.name), right, 1e-15)

@@ -22,8 +22,8 @@ FEWEST_COLUMNS = 16
 _MOST_ERROR = 2.0**-44
 """As a share of each result."""
 _PLACES = 110
-_ROUNDING = 2.0**-53
-_LEAST_SUM_OF_SQUARES = 2.0**-400
+ROUNDING = 2.0**-53
+LEAST_SUM_OF_SQUARES = 2.0**-400
 """Above this sum of squares, what underflow takes from a column is far below PRODUCT_ERROR."""
 
 
@@ -109,8 +109,8 @@ def _invert(columns: Iterable[Twofold], wanted: slice) -> _Inverse | None:
 
     Only the `wanted` columns of E are found to 22 digits. Floats suffice to bound the others.
     """
-    gram = _gram(columns)
-    if not gram.high.diagonal().min() > _LEAST_SUM_OF_SQUARES:
+    gram = gram_of(columns)
+    if not gram.high.diagonal().min() > LEAST_SUM_OF_SQUARES:
         return None
     exponents = np.frexp(np.sqrt(gram.high.diagonal()))[1].astype(np.intp)
     scales = np.ldexp(1.0, -exponents)
@@ -123,7 +123,7 @@ def _invert(columns: Iterable[Twofold], wanted: slice) -> _Inverse | None:
     residual = identity - gram.high @ rough
     product = dot_products(gram, Twofold(rough.T[wanted], np.zeros(1)))
     residual[:, wanted] = (identity[:, wanted] - product.high) - product.low
-    product_errors = np.full(k, (k + 3) * _ROUNDING)
+    product_errors = np.full(k, (k + 3) * ROUNDING)
     product_errors[wanted] = PRODUCT_ERROR
     row_sums, column_sums = np.abs(rough).sum(axis=1), np.abs(rough).sum(axis=0)
     # No entry of G exceeds 1, so these bound each column of E: first its error, then its size.
@@ -132,11 +132,11 @@ def _invert(columns: Iterable[Twofold], wanted: slice) -> _Inverse | None:
     sizes = np.abs(residual).max(axis=0) + unknown
     if k > MOST_TERMS or not k * sizes.max() < 0.5:
         return None
-    by_column = unknown + (k + 2) * sizes * (_ROUNDING + 2 * sizes.max())
+    by_column = unknown + (k + 2) * sizes * (ROUNDING + 2 * sizes.max())
     return _Inverse(Twofold(rough, rough @ residual), np.outer(row_sums, by_column), exponents)
 
 
-def _gram(columns: Iterable[Twofold]) -> Twofold:
+def gram_of(columns: Iterable[Twofold]) -> Twofold:
     total = None
     for chunk in columns:
         part = dot_products(chunk, chunk)

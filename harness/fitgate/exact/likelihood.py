@@ -3,7 +3,8 @@
 In both families a row's variance changes by a factor of at most exp|Δη|. Let ν be the Newton
 decrement, and R the largest standard error of any row's η. If R·ν < 1 the maximum exists, and lies
 within −log(1 − R·ν)/R standard errors of the current point (Bach, 2010, "Self-concordant analysis
-for logistic regression"). Both are bounded in ball arithmetic.
+for logistic regression"). Both are bounded in ball arithmetic. On long data the rows' terms are
+first tried in floats, with a bound on their rounding.
 """
 
 from dataclasses import dataclass
@@ -14,14 +15,22 @@ from flint import arb, arb_mat
 
 from fitgate.core.design import Design
 from fitgate.exact.block import NoAnswerError
+from fitgate.exact.bounded import ROUNDING
 from fitgate.exact.families import Family
-from fitgate.exact.gram import balls, rational_gram, with_ones
+from fitgate.exact.gram import balls, rational_gram, submatrix, with_ones
 from fitgate.exact.separation import is_separated
 from fitgate_base.arrays import Floats
 
 CERTIFIED = 2.0**-64
 """At the result, no row's linear predictor is further than about this from its true value."""
+CERTIFIED_IN_FLOATS = 2.0**-36
+FEWEST_ROWS_IN_FLOATS = 400
+"""With fewer, balls take less than three times as long."""
 
+_ROUNDINGS_OF_A_ROW = 32
+"""For two or three calls of exp and log, which err by at most 4 units in the last place."""
+_LEAST_VARIANCE = 1e-100
+"""Above this, no row has lost digits to underflow."""
 _FLOAT_STEPS = 50
 _MOST_STEPS = 400
 _MOST_HALVINGS = 60
@@ -48,6 +57,8 @@ class Likelihood:
         if gram.rank() < gram.nrows():
             raise NoAnswerError("the columns are dependent")
         coefficients = self._float_estimate()
+        if len(self.y) >= FEWEST_ROWS_IN_FLOATS and (found := self._proven_in_floats(coefficients)):
+            return found
         for _ in range(_MOST_STEPS):
             gradient, covariance = self._derivatives(coefficients)
             step = covariance * gradient
@@ -69,6 +80,30 @@ class Likelihood:
         """The log-likelihood, without the terms that depend on y alone."""
         rows = zip(self.weights.tolist(), self.y.tolist(), self._linear(coefficients), strict=True)
         return sum((w * (y * eta - self.family.cumulant(eta)) for w, y, eta in rows), arb(0))
+
+    @np.errstate(all="ignore")
+    def _proven_in_floats(self, estimate: arb_mat) -> Maximum | None:
+        """Errors δ in the rows' residuals add at most √Σ(δ²/variance) to ν."""
+        point, sizes = np.array(estimate.entries(), float), np.abs(self._terms)
+        linear, k = self._terms @ point + self._offset, len(point)
+        _, residuals, variances = self.family.in_floats(linear, self.y)
+        residuals, variances = residuals * self.weights, variances * self.weights
+        # What the error in η, and then the functions, add to a row's variance, as a share of it.
+        in_linear = 2 * (k + 1) * (sizes @ np.abs(point) + np.abs(self._offset))
+        shares = ROUNDING * (in_linear + _ROUNDINGS_OF_A_ROW * (1 + np.abs(linear)))
+        doubt = np.sum((shares * (variances + np.abs(residuals))) ** 2 / variances)
+        in_range = np.isfinite(doubt) and variances.min() > _LEAST_VARIANCE
+        if not (in_range and shares.max() < CERTIFIED_IN_FLOATS):
+            return None
+        products = rational_gram(np.column_stack((self._terms, residuals)))
+        gradient = arb_mat(submatrix(products, range(k), [k]))
+        covariance = arb_mat(rational_gram(self._terms, variances)).inv(nonstop=True)
+        decrement = (gradient.transpose() * covariance * gradient)[0, 0]
+        rough = np.array(covariance.entries(), float).reshape(k, k)
+        rounding = 4 * (k + 1) * ROUNDING * np.vecdot(sizes @ np.abs(rough), sizes)
+        largest = np.max(np.vecdot(self._terms @ rough, self._terms) + rounding)
+        proven = 2 * float(largest) * (decrement + float(doubt)) < CERTIFIED_IN_FLOATS**2
+        return Maximum(balls(point[:, None]), covariance) if proven else None
 
     @cached_property
     def _is_separated(self) -> bool:

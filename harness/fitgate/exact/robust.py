@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from fitgate.core.design import Cov
+from fitgate.exact.bounded_sandwich import LEVERAGE_POWER, BoundedSandwich, suits
 from fitgate.exact.columns import MANTISSA_BITS, WIDEST_FOR_LIMBS, Columns
 from fitgate.exact.rounding import Integers, bit_lengths, exact, integers, trim
 from fitgate.exact.solvers import INVERSE_BITS, Solver, matrix_product
 from fitgate.exact.system import System
 from fitgate_base.errors import InputError
 
-_LEVERAGE_POWER = {Cov.HC2: 1, Cov.HC3: 2}
 _MOST_CANCELLED_BITS = INVERSE_BITS - 80
 """A result that cancels by more bits than this is worked out again without the rounded inverse."""
 _FACTOR_BITS = 64
@@ -27,6 +27,11 @@ class Sandwich:
         self._system = system
         self._frequencies = frequencies
         self._every_row = every_row
+
+    @cached_property
+    def _bounded(self) -> BoundedSandwich | None:
+        plain = not self._frequencies and suits(self._system)
+        return BoundedSandwich(self._system) if plain else None
 
     @cached_property
     def _meat(self) -> tuple[Integers, Fraction] | None:
@@ -44,7 +49,7 @@ class Sandwich:
             own, own_unit = np.minimum(own, 1), exact(1, 1, -system.weight_unit)
         factors = system.integer_weights * own * system.residuals.values**2
         unit = system.residuals.unit**2 * own_unit
-        if power := _LEVERAGE_POWER.get(system.design.cov):
+        if power := LEVERAGE_POWER.get(system.design.cov):
             if (
                 inflation := _inflations(system, own * own_unit.numerator, own_unit.denominator)
             ) is None:
@@ -55,6 +60,8 @@ class Sandwich:
 
     @cached_property
     def variances(self) -> list[Fraction] | None:
+        if self._bounded and self._bounded.variances:
+            return self._bounded.variances
         if self._meat is None:
             return None
         system = self._system
@@ -79,6 +86,8 @@ class Sandwich:
 
         With the predictors centred it is gᵀ·M⁻¹·g for g = XᵀWy, so A need not be inverted.
         """
+        if self._bounded and self._bounded.wald is not None:
+            return self._bounded.wald
         if self._meat is None:
             return None
         system, (meat, unit) = self._system, self._meat

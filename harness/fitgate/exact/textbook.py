@@ -1,4 +1,7 @@
-"""The built-in statistics and metrics as textbooks give them. They are run on balls."""
+"""The built-in statistics and metrics as textbooks give them. They are run on balls.
+
+Rows are along the first axis. A second axis, if there is one, holds several data sets.
+"""
 
 from typing import Any
 
@@ -9,11 +12,11 @@ Array = Any
 
 
 def mean(x: Array, weights: Array = None) -> Array:
-    return np.average(x, weights=weights)
+    return np.average(x, axis=0, weights=weights)
 
 
 def variance(x: Array, ddof: float = 1) -> Array:
-    return np.sum((x - x.mean()) ** 2) / max(len(x) - ddof, 0)
+    return np.sum((x - mean(x)) ** 2, axis=0) / max(len(x) - ddof, 0)
 
 
 def sd(x: Array, ddof: float = 1) -> Array:
@@ -21,12 +24,12 @@ def sd(x: Array, ddof: float = 1) -> Array:
 
 
 def covariance(x: Array, y: Array, ddof: float = 1) -> Array:
-    return (x - x.mean()) @ (y - y.mean()) / max(len(x) - ddof, 0)
+    return np.sum((x - mean(x)) * (y - mean(y)), axis=0) / max(len(x) - ddof, 0)
 
 
 def correlation(x: Array, y: Array) -> Array:
-    a, b = x - x.mean(), y - y.mean()
-    return a @ b / np.sqrt((a @ a) * (b @ b))
+    a, b = x - mean(x), y - mean(y)
+    return mean(a * b) / np.sqrt(mean(a * a) * mean(b * b))
 
 
 def mape(y_true: Array, y_pred: Array, weights: Array = None) -> Array:
@@ -46,8 +49,8 @@ def explained_variance(y_true: Array, y_pred: Array, weights: Array = None) -> A
 
 
 def max_error(y_true: Array, y_pred: Array) -> Array:
-    return np.max(np.abs(y_true - y_pred))
+    return np.max(np.abs(y_true - y_pred), axis=0)
 
 
 def median_ae(y_true: Array, y_pred: Array) -> Array:
-    return np.median(np.abs(y_true - y_pred))
+    return np.median(np.abs(y_true - y_pred), axis=0)

@@ -81,15 +81,16 @@ def dot_products(left: Twofold, right: Twofold) -> Twofold:
 
 
 def _slices(values: Twofold) -> tuple[Floats, Floats, Floats]:
-    first = _leading(values.high)
+    first = leading(values.high)
     rest = values.high - first
-    second = _leading(rest + values.low)
+    second = leading(rest + values.low)
     rest -= second
     rest += values.low
     return first, second, rest
 
 
-def _leading(rows: Floats) -> Floats:
+def leading(rows: Floats) -> Floats:
+    """Each row, rounded to 26 bits below its length."""
     # Adding a large number and taking it away again rounds to a multiple of its last place.
     lengths = np.sqrt(np.vecdot(rows, rows))[:, None]
     large = np.ldexp(1.5, np.frexp(lengths)[1] + 52 - _HALF_BITS)

@@ -2,10 +2,12 @@
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from fitgate.core.design import Design
 from fitgate.core.kind import Kind
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Inputs = tuple[list[Any], dict[str, Any]]
 
+_NUMBERS_AT_ONCE = 2000
+_FEWEST_AT_ONCE = 8
+
 
 class Evaluator(ABC):
     signature: Signature
@@ -29,15 +34,44 @@ class Evaluator(ABC):
     def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list["Answer"]:
         """One for each design of one replicate. `in_floats` runs the formula as it is written."""
 
+    def of_block(self, design: Design) -> list["Answer"]:
+        """One for each replicate."""
+        return self.answers([design.replicate(index) for index in range(design.size)])
+
 
 @dataclass(frozen=True)
 class InProcess(Evaluator):
+    """For a built-in formula, which takes several data sets as the columns of its arrays."""
+
     function: Callable[..., Any]
     signature: Signature
 
     def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list["Answer"]:
         inputs = [self.signature.inputs(design) for design in designs]
         return [_answer(_formula(self.function), each, in_floats) for each in inputs]
+
+    def of_block(self, design: Design) -> list["Answer"]:
+        """On a few rows, starting a run of the formula takes longer than its arithmetic."""
+        step = _NUMBERS_AT_ONCE // max(design.n, 1)
+        if design.kept is not None or min(step, design.size) < _FEWEST_AT_ONCE:
+            return super().of_block(design)
+        parts = (design.take(start, start + step) for start in range(0, design.size, step))
+        return [answer for part in parts for answer in self._at_once(part)]
+
+    def _at_once(self, design: Design) -> Iterator["Answer"]:
+        def as_columns(value: Any) -> Any:
+            return np.broadcast_to(value, design.y.shape).T if np.ndim(value) else value
+
+        data, options = self.signature.inputs(design, slice(None))
+        options = {name: as_columns(value) for name, value in options.items()}
+        found = _formula(self.function)(*map(as_columns, data), **options)
+        values = np.broadcast_to(found.values.get("", np.nan), design.size)
+        for index, value in enumerate(values):
+            if np.isfinite(value):
+                yield type(found)({"": value}, {"": found.errors[""][index]})
+            else:
+                # One data set that has no answer can leave the whole run without one.
+                yield from self.answers([design.replicate(index)])
 
 
 @dataclass(frozen=True)

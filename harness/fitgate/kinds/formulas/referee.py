@@ -63,7 +63,7 @@ class FormulaReferee(Referee):
 
     @cached_property
     def answers(self) -> list["Answer"]:
-        return self._evaluate([self.design.replicate(i) for i in range(self.design.size)])
+        return self.textbook.evaluator.of_block(self.design)
 
     @property
     def errors(self) -> Mapping[int, str]:
