@@ -35,7 +35,7 @@ def column_functions(sampler: Sampler, size: int, n: int) -> dict[str, Function]
         options = alike(a, *others)
         chosen = sampler.rng.integers(len(options), size=shape)
         if not any(map(np.ndim, options)):
-            return np.array(options)[chosen]
+            return np.array(options).take(chosen)
         return np.select([chosen == index for index in range(len(options))], options, options[0])
 
     return {

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import BeforeValidator, Field, PositiveInt, ValidationInfo
 
-from fitgate_base.data.block import Block
+from fitgate_base.data.block import Block, Truth
 from fitgate_base.data.tables import ColumnRequest, read_table
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import Expression, lookup_in
@@ -113,9 +113,8 @@ class Generator(Settings, ABC):
         """What `y` depends on, where the generator knows."""
         return None
 
-    @property
-    def requested(self) -> Mapping[str, float]:
-        """The moments that were asked for, by the label that `achieved` gives them."""
+    def requested(self, truth: Truth | None) -> Mapping[str, float]:
+        """The moments that were asked for, given the truth of the first block."""
         return {}
 
     @property

@@ -19,7 +19,7 @@ class Groups:
 
     def first(self, column: Column) -> Column:
         """Give every row the value of its group's first row."""
-        first_rows = np.take_along_axis(self._order, self._start, axis=1)
+        first_rows = _take(self._order, self._start)
         return np.asarray(_take(column, _take(first_rows, self._inverse)))
 
     def lag(self, column: Column, rows_back: int, fill: Any) -> Column:
@@ -48,8 +48,9 @@ class Groups:
         order = self._order_within(ordered)
         rising = _take(ordered, order)
         starts_tie = _run_starts(rising) | (self._position == 0)
-        ranks = _run_totals(np.broadcast_to(self._position + 1.0, rising.shape), starts_tie)
-        ranks /= _run_totals(np.ones(rising.shape), starts_tie)
+        lengths = np.diff(np.flatnonzero(starts_tie), append=rising.size)
+        before = np.broadcast_to(self._position, rising.shape)[starts_tie]
+        ranks = np.repeat(before + (lengths + 1) / 2, lengths).reshape(rising.shape)
         ranks[np.isnan(rising)] = np.nan
         return self._unsort(_take(ranks, _inverted(order)))
 
@@ -58,7 +59,11 @@ class Groups:
         return self._unsort(_take(self._sort(column), self._order_within(keys)))
 
     def _order_within(self, keys: Floats) -> Ints:
-        return np.lexsort(np.broadcast_arrays(keys, self._start), axis=1)
+        """Two sorts take a quarter of the time of `np.lexsort`. Equal keys come in any order."""
+        by_key = np.argsort(np.broadcast_arrays(keys, self._start)[0], axis=1)
+        if not self._start.any():
+            return by_key
+        return np.asarray(_take(by_key, _stable_order(_take(self._start, by_key))))
 
     def _average(self, ordered: Floats, ddof: int) -> Floats:
         present, starts = ~np.isnan(ordered), self._position == 0
@@ -79,7 +84,7 @@ class Groups:
 
     @cached_property
     def _order(self) -> Ints:
-        return np.argsort(self.labels, axis=1, kind="stable")
+        return _stable_order(self.labels)
 
     @cached_property
     def _inverse(self) -> Ints:
@@ -101,13 +106,26 @@ class Groups:
 def _take(column: Any, order: Ints) -> Any:
     if len(order) == 1:
         return np.take(column, order[0], axis=1)
-    return np.take_along_axis(column, order, axis=1)
+    return np.take(column, order if len(column) == 1 else _flat(order))
+
+
+def _flat(order: Ints) -> Ints:
+    """Positions in a whole block. They are several times faster to use than `take_along_axis`."""
+    return np.asarray(order + order.shape[1] * np.arange(len(order))[:, None])
+
+
+def _stable_order(labels: Any) -> Ints:
+    """NumPy sorts 16-bit integers in linear time, and most labels are small whole numbers."""
+    if labels.dtype.kind != "U" and (np.abs(labels) < 2**15).all():
+        whole = labels.astype(np.int16)
+        labels = whole if (whole == labels).all() else labels
+    return np.argsort(labels, axis=1, kind="stable")
 
 
 def _inverted(order: Ints) -> Ints:
-    inverse = np.empty_like(order)
-    np.put_along_axis(inverse, order, np.arange(order.shape[1])[None], axis=1)
-    return inverse
+    inverse = np.empty(order.size, np.intp)
+    inverse[_flat(order)] = np.arange(order.shape[1])
+    return inverse.reshape(order.shape)
 
 
 def _run_starts(ordered: Column) -> Any:

@@ -45,8 +45,7 @@ class Ramp(Generator):
     def predictor_names(self) -> tuple[str, ...]:
         return ("x",)
 
-    @property
-    def requested(self) -> Mapping[str, float]:
+    def requested(self, truth: Truth | None) -> Mapping[str, float]:
         x_variance = np.array([[self.n * (self.n + 1) / 12]])
         return requested_moments(("x",), x_variance, self._truth)
 

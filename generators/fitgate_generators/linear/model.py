@@ -82,9 +82,7 @@ class Linear(Generator):
         used = {str(name) for name in self.noise.scale.names} if self.noise.scale else set()
         return {name: value for name, value in self._context.params.items() if name in used}
 
-    @property
-    def requested(self) -> Mapping[str, float]:
-        truth = self.block(0).truth
+    def requested(self, truth: Truth | None) -> Mapping[str, float]:
         assert truth is not None
         return requested_moments(self.predictor_names, self._population.covariance, truth)
 

@@ -87,6 +87,8 @@ def new_rows(values: Any, name: str, predictors: Sequence[str]) -> Floats:
 
 def column_names(values: Any, count: int) -> tuple[str, ...]:
     """A table's or Series' own names, if they are text and tell the columns apart."""
+    if type(values) is np.ndarray:
+        return predictor_names(count)
     names = tuple(values.columns) if hasattr(values, "columns") else (getattr(values, "name", 0),)
     usable = all(isinstance(name, str) for name in names) and len(set(names)) == count
     return names if usable else predictor_names(count)

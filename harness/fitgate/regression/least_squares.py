@@ -1,6 +1,7 @@
 """Every quantity of a least-squares fit to a block of replicates, computed when asked for."""
 
 from collections.abc import Mapping
+from contextvars import copy_context
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError, unknown
 
 _FORMULAS = goodness.FORMULAS | inference.FORMULAS | residual_tests.FORMULAS
+
+# NumPy keeps its error settings in a context variable. On a small fit, entering `errstate` for each
+# quantity would take a tenth of the time.
+with np.errstate(all="ignore"):
+    _QUIET = copy_context()
 
 
 class LeastSquares:
@@ -34,13 +40,12 @@ class LeastSquares:
         self.errors: Mapping[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}
 
-    @np.errstate(all="ignore")
     def value(self, name: str) -> Floats:
         """(replicates,), (replicates, terms) or, for predictions, (replicates, m)."""
         if name not in self._values:
             if name not in _FORMULAS:
                 raise InputError(unknown("quantity", name, QUANTITIES))
-            values = _FORMULAS[name](self._model)
+            values = _QUIET.copy().run(_FORMULAS[name], self._model)
             if self._model.partitioned and QUANTITIES[name].per_term:
                 values = self._model.in_design_order(values)
             self._values[name] = self._per_replicate(values)

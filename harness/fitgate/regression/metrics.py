@@ -25,7 +25,9 @@ def score(name: str, y_true: Floats, y_pred: Floats, weights: Floats | None = No
     if name not in METRICS:
         raise InputError(unknown("metric", name, METRICS))
     if weights is not None and y_true.shape[-1]:
-        return _weighted_score(name, *np.broadcast_arrays(y_true, y_pred, weights))
+        arrays = np.broadcast_arrays(y_true, y_pred, weights)
+        plain = _weighted_score(name, *arrays)
+        return _rescaled_weighted_score(name, *arrays) if plain is None else plain
     n = y_true.shape[-1]
     if name == "mae":
         total, power = _in_range(_absolute_sum, y_true, y_pred)
@@ -40,7 +42,32 @@ def score(name: str, y_true: Floats, y_pred: Floats, weights: Floats | None = No
     return np.asarray(np.ldexp(total / n if name == "mse" else total, 2 * power))
 
 
-def _weighted_score(name: str, y_true: Floats, y_pred: Floats, weights: Floats) -> Floats:
+def _weighted_score(name: str, y_true: Floats, y_pred: Floats, weights: Floats) -> Floats | None:
+    """In one pass. None if a sum is near the float limits, is not finite, or cancels."""
+    heaviest = np.take_along_axis(y_true, weights.argmax(axis=-1, keepdims=True), axis=-1)
+    sums: Any = 0.0
+    for start in range(0, y_true.shape[-1], MOST_ROWS):
+        truth, predicted, w = (a[..., start : start + MOST_ROWS] for a in (y_true, y_pred, weights))
+        errors = truth - predicted
+        # The weight comes first, since a square may underflow where its weighted value would not.
+        factors = (np.abs(errors), w) if name == "mae" else (w * errors, errors)
+        parts = [w.sum(axis=-1), np.vecdot(*factors)]
+        if name == "r2":
+            shifted = truth - heaviest
+            parts += [np.vecdot(w, shifted), np.vecdot(w * shifted, shifted)]
+        sums = sums + np.array(parts)
+    weight, total, *of_truth = sums
+    divisor = 1.0 if name == "sse" else weight
+    if of_truth:
+        spread = of_truth[1] - of_truth[0] * (of_truth[0] / weight)
+        divisor = spread * (spread > 1e-3 * of_truth[1])
+    ratio = total / divisor
+    if not _is_safe(np.array(np.broadcast_arrays(weight, total, divisor, ratio))):
+        return None
+    return np.asarray(1 - ratio if of_truth else np.sqrt(ratio) if name == "rmse" else ratio)
+
+
+def _rescaled_weighted_score(name: str, y_true: Floats, y_pred: Floats, weights: Floats) -> Floats:
     # Repeating the heaviest row in place of the ignored ones keeps a constant y constant.
     heaviest = weights.argmax(axis=-1, keepdims=True)
     first = np.take_along_axis(y_true, heaviest, axis=-1)

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from fitgate_base.arrays import Floats, Ints
 
 _MOST_TREE_COLUMNS = 8
+_FEWEST_POINTS_ORDERED = 4000
 _SCORES_AT_ONCE = 1 << 23
 _GROUP = 32
 _SCALED_EXPONENT = 500
-"""The largest value is scaled to 2**_TOP, which leaves most room for small squared distances."""
+"""The largest value is scaled to 2 to this power, which leaves most room for small squares."""
 
 
 class Shortlist(NamedTuple):
@@ -56,24 +57,38 @@ class _Line:
 
 
 class _Tree:
+    """Rows and new points are both put in Z-order, which keeps a search's data in cache."""
+
     def __init__(self, rows: Floats, power: int) -> None:
+        from scipy.spatial import cKDTree
+
         self._shift = _SCALED_EXPONENT - power
-        self._tree = _kd_tree(np.ldexp(rows, self._shift), 10 * rows.shape[1])
+        self._order = _z_order(rows)
+        points, leaf = np.ldexp(rows.take(self._order, axis=0), self._shift), 12 * rows.shape[1]
+        self._tree: Any = cKDTree(points, leaf, balanced_tree=False, compact_nodes=False)
 
     def nearest(self, new: Floats, width: int) -> Shortlist:
-        points = np.ldexp(new, self._shift)
-        # Asking about nearby points in turn keeps their part of the tree in cache.
-        order = _kd_tree(points, 8).indices
-        distances, rows = self._tree.query(points[order], width)
+        order = _z_order(new)
+        distances, places = self._tree.query(np.ldexp(new[order], self._shift), width)
         back = np.argsort(order)
         squares = np.square(distances, out=distances).take(back, axis=0)
-        return Shortlist(rows.take(back, axis=0), squares, 1e-14 * squares[:, -1] + 1e-300)
+        rows = self._order.take(places.take(back, axis=0))
+        return Shortlist(rows, squares, 1e-14 * squares[:, -1] + 1e-300)
 
 
-def _kd_tree(points: Floats, leaf: int) -> Any:
-    from scipy.spatial import cKDTree
-
-    return cKDTree(points, leafsize=leaf, balanced_tree=False, compact_nodes=False)
+def _z_order(points: Floats) -> Ints:
+    """Roughly by place: the bits of each point's cell in a coarse grid, interleaved and sorted."""
+    n, p = points.shape
+    if n < _FEWEST_POINTS_ORDERED:
+        return np.arange(n)
+    sample, bits = points[:: n // 256 + 1], 16 // p
+    low, cells = sample.min(axis=0), np.arange(1 << bits, dtype=np.uint16)
+    scales = len(cells) / (sample.max(axis=0) - low)
+    spread = np.sum([(cells >> bit & 1) << bit * p for bit in range(bits)], axis=0, dtype=np.uint16)
+    keys = np.zeros(n, np.uint16)
+    for j in range(p):
+        keys |= (spread << j).take(((points[:, j] - low[j]) * scales[j]).astype(int), mode="clip")
+    return np.argsort(keys, kind="stable")
 
 
 class _Products:

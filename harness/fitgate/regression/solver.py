@@ -78,9 +78,7 @@ def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
         if shifts:
             x, y = x - shifts[0][:, :, None], y - shifts[1][:, None]
         sums = moments(x, y, problem.root_weights(rows)).plus(sums)
-    solution, converged = _step(sums, problem.intercept)
-    if shifts:
-        solution.x_shift, solution.y_shift = shifts
+    solution, converged = _step(sums, problem.intercept, shifts=shifts)
     squares = np.concatenate((solution.x_squares.ravel(), sums.yy))
     in_range = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
     return solution, converged, np.count_nonzero(in_range) == len(squares)
@@ -103,11 +101,19 @@ def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
     return x[:, :, 0].copy(), y[:, 0].copy()
 
 
-def _step(sums: Moments, intercept: bool, noise: Floats | None = None) -> tuple[Solution, Flags]:
-    """Solve the normal equations, and say where that was accurate enough."""
+def _step(
+    sums: Moments,
+    intercept: bool,
+    noise: Floats | None = None,
+    shifts: tuple[Floats, Floats] | None = None,
+) -> tuple[Solution, Flags]:
+    """Solve the normal equations, and say where that was accurate enough.
+
+    `shifts` were subtracted before summing. Without an intercept there are none.
+    """
     weight, x_sum, y_sum, xx, xy, yy = sums
     squares = xx.diagonal(axis1=1, axis2=2)
-    x_shift, y_shift = np.zeros(x_sum.shape), np.zeros(y_sum.shape)
+    x_shift, y_shift = shifts or (np.zeros(x_sum.shape), np.zeros(y_sum.shape))
     x_mean, y_mean, total = x_shift, y_shift, yy
     if intercept:
         x_mean, y_mean = x_sum / weight[:, None], y_sum / weight

@@ -11,7 +11,7 @@ from fitgate.core.design import Design
 from fitgate.regression import LeastSquares
 from fitgate.simulation.scenario.settings import Scenario
 from fitgate_base.arrays import Column, Floats
-from fitgate_base.data.block import Block
+from fitgate_base.data.block import Block, Truth
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
 from fitgate_generators.generator import Context, Generator
@@ -28,15 +28,17 @@ class DataSet:
 
     generator: Generator
     block: Block
+    truth: Truth | None
+    """Of the whole first block. Where the noise's size varies, its mean there is the request."""
 
     @classmethod
     def of(cls, generator: Generator, first_block: Block, *, test_rows: bool) -> "DataSet":
         block = first_block.take(0, 1)
         if not test_rows:
-            return cls(generator, block)
+            return cls(generator, block, first_block.truth)
         if block.test is None:
             raise InputError("this data has no test rows; give it test_n or test")
-        return cls(generator, block.test)
+        return cls(generator, block.test, first_block.truth)
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -45,7 +47,7 @@ class DataSet:
     @property
     def moments(self) -> dict[str, tuple[float, float]]:
         """Label → requested (NaN where nothing was) and achieved."""
-        requested, achieved = self.generator.requested, achieved_moments(self.block)
+        requested, achieved = self.generator.requested(self.truth), achieved_moments(self.block)
         if names := self.generator.predictor_names:
             X = np.stack([self.block.columns[name] for name in names], axis=2)
             fit = LeastSquares(Design(X, self.block.columns["y"], names))

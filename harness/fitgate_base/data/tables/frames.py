@@ -87,9 +87,10 @@ def _convert(name: str, series: Any, role: Role) -> Column:
             f"column {name!r} holds {series.dtype} values; turn them into real numbers"
         )
     values = series.astype(object).where(series.notna(), "").tolist()
-    cells = Cells(name, [_as_text(value, role) for value in values])
+    is_text = set(map(type, values)) == {str}
+    cells = Cells(name, values if is_text else [_as_text(value, role) for value in values])
     # pandas reads digits as numbers, so digits held as text were made so on purpose.
-    if role is not Role.NUMBER and all(type(v) is str and (v.isdigit() or not v) for v in values):
+    if role is not Role.NUMBER and is_text and all(v.isdigit() or not v for v in values):
         return cells.text()
     return cells.convert(role)
 
