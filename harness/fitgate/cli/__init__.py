@@ -1,5 +1,6 @@
 """The command line's entry point."""
 
+import gc
 import sys
 from contextlib import suppress
 from itertools import pairwise
@@ -27,6 +28,9 @@ def main() -> None:
         _refuse("there is not enough memory for this job")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        # Python would otherwise search every imported object for garbage as it exits.
+        gc.freeze()
 
 
 def _remove_last_verdict(arguments: list[str]) -> None:

@@ -1,7 +1,9 @@
 """`fitgate run`, `check`, `replay` and `list`."""
 
+import gc
 import signal
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -130,6 +132,7 @@ def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | No
         signal.signal(stop, signal.default_int_handler)
     with folder.reserved(out, keep=baseline) as write:
         try:
+            _import_the_runner()
             with progress_bar() as progress:
                 report = work(progress)
         except KeyboardInterrupt as interrupt:
@@ -138,3 +141,11 @@ def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | No
     markdown.add_to_job_summary(report)
     print_report(report, out)
     raise typer.Exit(report.exit_code)
+
+
+def _import_the_runner() -> None:
+    """What an import makes is never garbage, and searching it takes a fifth of a short run."""
+    gc.disable()
+    import_module("fitgate.api")
+    gc.freeze()
+    gc.enable()

@@ -28,52 +28,57 @@ from fitgate_base.arrays import Floats
 _MOST_REPEATED_ROWS = 200_000
 
 
-class CachedSystem(System):
-    """A system, with the costly results that hold under every convention."""
+class Shared:
+    """The costly results of one system that hold under every convention.
 
-    def __init__(self, design: Design, shortcuts: bool) -> None:
-        super().__init__(design, shortcuts)
+    They refer to the system, so it cannot hold them: the cycle would keep its data in memory.
+    """
+
+    def __init__(self, system: System) -> None:
+        self.system = system
         self._sandwiches: dict[tuple[bool, bool], Sandwich] = {}
 
     def sandwich(self, frequencies: bool, every_row: bool) -> Sandwich:
-        cov = self.design.cov
+        cov = self.system.design.cov
         key = frequencies and cov not in (Cov.CLUSTER, Cov.HAC), every_row and cov == Cov.HAC
         return self._sandwiches.setdefault(
-            key, Sandwich(self, frequencies=key[0], every_row=key[1])
+            key, Sandwich(self.system, frequencies=key[0], every_row=key[1])
         )
 
     @cached_property
     def has_whole_weights(self) -> bool:
-        weights = self.design.weights
+        weights = self.system.design.weights
         return (
-            self.finite
+            self.system.finite
             and weights is not None
             and bool(((weights == np.floor(weights)) & (weights <= 2**53)).all())
         )
 
     @cached_property
-    def repeated(self) -> "CachedSystem":
+    def repeated(self) -> "Shared | None":
         """Each row written out as often as its weight says, unless that is too many rows."""
-        assert self.design.weights is not None
-        if self.total_weight > _MOST_REPEATED_ROWS:
-            return self
-        rows = np.repeat(np.arange(self.design.n), self.design.weights[0].astype(np.intp))
-        return CachedSystem(replace(self.design.rows(rows), weights=None), self.shortcuts)
+        design = self.system.design
+        assert design.weights is not None
+        if self.system.total_weight > _MOST_REPEATED_ROWS:
+            return None
+        rows = np.repeat(np.arange(design.n), design.weights[0].astype(np.intp))
+        return Shared(System(replace(design.rows(rows), weights=None), self.system.shortcuts))
 
     @cached_property
     def tests(self) -> ResidualTests:
-        return ResidualTests(self)
+        return ResidualTests(self.system)
 
     @cached_property
     def test_errors(self) -> ErrorSums | None:
-        X, y = self.design.X_test, self.design.y_test
+        system = self.system
+        X, y = system.design.X_test, system.design.y_test
         assert X is not None and y is not None
         sums = error_sums(y[0], y[0])
         if sums is None or not np.isfinite(X).all():
             return None
         squared = absolute = Fraction()
-        denominator = self.solution.denominator
-        for prediction_errors, exponent in self.prediction_errors(X[0], y[0]):
+        denominator = system.solution.denominator
+        for prediction_errors, exponent in system.prediction_errors(X[0], y[0]):
             squared += exact(
                 int(prediction_errors @ prediction_errors), denominator**2, 2 * exponent
             )
@@ -82,23 +87,23 @@ class CachedSystem(System):
 
 
 class Fit:
-    def __init__(self, system: CachedSystem, conventions: Conventions) -> None:
-        self._system = system
+    def __init__(self, shared: Shared, conventions: Conventions) -> None:
+        self._shared, self._system = shared, shared.system
         self._conventions = conventions
-        self._design: Design = system.design
+        self._design: Design = shared.system.design
         self._robust = self._design.cov != Cov.CLASSICAL
-        self._frequencies = conventions.frequency_weights and system.has_whole_weights
+        self._frequencies = conventions.frequency_weights and shared.has_whole_weights
         self._every_row = conventions.count_zero_weights and not self._frequencies
 
     @property
-    def _observations(self) -> CachedSystem:
-        """The system with a row for each observation, for what depends on their order or shape."""
-        return self._system.repeated if self._frequencies else self._system
+    def _observations(self) -> Shared:
+        """With a row for each observation, for what depends on their order or shape."""
+        return (self._shared.repeated if self._frequencies else None) or self._shared
 
     @property
     def _sandwich(self) -> Sandwich:
-        system = self._observations if self._design.cov == Cov.HAC else self._system
-        return system.sandwich(self._frequencies, self._every_row)
+        shared = self._observations if self._design.cov == Cov.HAC else self._shared
+        return shared.sandwich(self._frequencies, self._every_row)
 
     def nobs(self) -> int:
         if self._frequencies:
@@ -283,7 +288,7 @@ class Fit:
         return self._test_score("mae")
 
     def _test_score(self, metric: str) -> float:
-        errors = self._system.test_errors
+        errors = self._shared.test_errors
         return math.nan if errors is None else errors.metric(metric)
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.quantities import QUANTITIES
 from fitgate.exact.conventions import Conventions
-from fitgate.exact.fit import CachedSystem, Fit
+from fitgate.exact.fit import Fit, Shared
 from fitgate.exact.limits import Workload
+from fitgate.exact.system import System
 from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.errors import InputError, unknown
 
@@ -30,15 +31,14 @@ class ExactLeastSquares:
         self, design: Design, conventions: Conventions = _AS_IN_R, *, shortcuts: bool = True
     ) -> None:
         self.design = design
-        self._systems = [
-            CachedSystem(design.replicate(index), shortcuts) for index in range(design.size)
-        ]
+        self._systems = [System(design.replicate(index), shortcuts) for index in range(design.size)]
+        self._shared = [Shared(system) for system in self._systems]
         self._workload = Workload(design, self._systems)
         self._set_conventions(conventions)
 
     def _set_conventions(self, conventions: Conventions) -> None:
         self.conventions = conventions
-        self._fits = [Fit(system, conventions) for system in self._systems]
+        self._fits = [Fit(shared, conventions) for shared in self._shared]
         self._values: dict[str, Floats] = {}
 
     def with_conventions(self, conventions: Conventions) -> "ExactLeastSquares":

@@ -1,6 +1,10 @@
 """The JSON Schema of scenarios, from the same models that validate them."""
 
+import ast
+import inspect
+import sys
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
@@ -54,6 +58,14 @@ class _ForEditors(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def model_schema(self, schema: Any) -> _Schema:
+        found, model = super().model_schema(schema), schema["cls"]
+        texts = _field_docstrings(model)
+        for name, field in model.model_fields.items():
+            if name in texts:
+                found["properties"][field.alias or name]["description"] = texts[name]
+        return found
+
     def str_schema(self, schema: Any) -> _Schema:
         found = super().str_schema(schema)
         return (
@@ -68,6 +80,20 @@ class _ForEditors(GenerateJsonSchema):
 
     def bool_schema(self, schema: Any) -> _Schema:
         return {"anyOf": [_or_quoted(super().bool_schema(schema)), {"enum": [0, 1]}]}
+
+
+def _field_docstrings(model: type[Settings]) -> dict[str, str]:
+    """pydantic can read these itself, but only on import, which would slow every command."""
+    texts = {}
+    for base in (each for each in reversed(model.__mro__) if issubclass(each, Settings)):
+        # A class that was made by `create_model` has no source, and describes its own fields.
+        module = ast.parse(inspect.getsource(sys.modules[base.__module__]))
+        bodies = {each.name: each.body for each in module.body if isinstance(each, ast.ClassDef)}
+        for pair in pairwise(bodies.get(base.__name__, [])):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    texts[name] = inspect.cleandoc(text)
+    return texts
 
 
 def _or_quoted(schema: _Schema) -> _Schema:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,29 +76,36 @@ def evaluate(
 
     `adjust` is shown each part's value, and returns the value to go on with.
     """
+    with np.errstate(all="ignore"):
+        return _Evaluation(lookup, functions, adjust).value_of(root)
 
-    def value_of(node: Node) -> Any:
-        return adjust(node, computed(node)) if adjust else computed(node)
 
-    def computed(node: Node) -> Any:
+class _Evaluation(NamedTuple):
+    """Nested functions that call each other would form a cycle, and keep the data in memory."""
+
+    lookup: Lookup
+    functions: Mapping[str, Function]
+    adjust: Callable[[Node, Any], Any] | None
+
+    def value_of(self, node: Node) -> Any:
+        return self.adjust(node, self._computed(node)) if self.adjust else self._computed(node)
+
+    def _computed(self, node: Node) -> Any:
         if isinstance(node, Constant):
             return node.value
         if isinstance(node, Name):
-            return lookup(node)
-        function = functions.get(node.function) or OPERATORS.get(node.function)
+            return self.lookup(node)
+        function = self.functions.get(node.function) or OPERATORS.get(node.function)
         if function is None:
-            raise InputError(unknown("function", node.function, functions))
-        arguments = [value_of(argument) for argument in node.arguments]
-        keywords = {key: value_of(argument) for key, argument in node.keywords}
+            raise InputError(unknown("function", node.function, self.functions))
+        arguments = [self.value_of(argument) for argument in node.arguments]
+        keywords = {key: self.value_of(argument) for key, argument in node.keywords}
         try:
             return function(*arguments, **keywords)
         except InputError:
             raise
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(_misuse(node, function, arguments, error)) from None
-
-    with np.errstate(all="ignore"):
-        return value_of(root)
 
 
 def _misuse(call: Call, function: Function, arguments: list[Any], error: Exception) -> str:

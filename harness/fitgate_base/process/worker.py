@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from fitgate_base.process import shared_arrays
+from fitgate_base.process.memory import keep_freed_memory
 
 T = TypeVar("T")
 
@@ -30,9 +31,6 @@ ONE_THREAD = dict.fromkeys(
 """Sums split across threads round differently, and we run a process on each core anyway."""
 
 BETWEEN_CALLS = -1
-
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
-"""Otherwise glibc returns each block's arrays to the system, which takes longer than using them."""
 
 _LOADING_SECONDS = 30.0
 """A short --timeout is meant for calls, not for importing a large library."""
@@ -190,7 +188,7 @@ class _Worker:
         self._process = context.Process(
             target=_serve,
             args=(theirs, folder, os.getpid()),
-            env={**ONE_THREAD, **_KEEP_FREED_MEMORY, **_open.environment},
+            env={**ONE_THREAD, **_open.environment},
             daemon=True,
         )
         allow_children()
@@ -302,6 +300,7 @@ def _serve(pipe: Connection, folder: Path, parent: int) -> None:
     global _log, _pulse
     die_with(parent, folder)
     allow_children()
+    keep_freed_memory()
     _log = folder / "output"
     log = print_to(_log)
     faulthandler.enable(log, all_threads=False)

@@ -16,6 +16,7 @@ from fitgate_base.data.block import Block
 from fitgate_base.errors import InputError
 from fitgate_base.expressions.expression import names_in
 from fitgate_base.expressions.syntax import Node
+from fitgate_base.process.memory import keep_freed_memory
 from fitgate_reports.results.records import Status
 
 _PIECES = 64
@@ -54,6 +55,7 @@ class Task:
     saved: Mapping[str, Node]
 
     def run(self) -> Done:
+        keep_freed_memory()
         began = time.perf_counter()
         live, done = dict(enumerate(self.observers)), []
         drawn = _Drawn(self.cell)
