@@ -147,3 +147,12 @@ def test_the_replicates_needed_are_estimated_to_within_three_times(check):
             stated.append(int(found[1].replace(",", "")))
     assert stated
     assert needed / 3 < np.median(stated) < 3 * needed
+
+
+@pytest.mark.parametrize("n", [300, 2400, 20_000])
+def test_a_mean_of_tiny_p_values_gets_its_verdict(n):
+    """They span many powers of ten, so one replicate is most of the sum, or all are zero."""
+    scenario = {"data": {"generator": "linear", "n": n}, "model": {"cov": "HC2"}, "replicates": 500}
+    checks = [{"expect": "p.x", "below": 0.05}, {"expect": "p.x", "above": 0.05}]
+    report = fitgate.run(scenario | {"checks": checks}, jobs=1)
+    assert [check.status for check in report.checks] == ["pass", "fail"]

@@ -89,7 +89,7 @@ class Likelihood:
         _, residuals, variances = self.family.in_floats(linear, self.y)
         residuals, variances = residuals * self.weights, variances * self.weights
         # What the error in η, and then the functions, add to a row's variance, as a share of it.
-        in_linear = 2 * (k + 1) * (sizes @ np.abs(point) + np.abs(self._offset))
+        in_linear = (k + 2) * (sizes @ np.abs(point) + np.abs(self._offset))
         shares = ROUNDING * (in_linear + _ROUNDINGS_OF_A_ROW * (1 + np.abs(linear)))
         doubt = np.sum((shares * (variances + np.abs(residuals))) ** 2 / variances)
         in_range = np.isfinite(doubt) and variances.min() > _LEAST_VARIANCE

@@ -38,6 +38,8 @@ class WindowReferee(Referee):
     def solve(self, name: str) -> Floats:
         def solved(one: WindowReferee) -> Floats:
             right = one._flat(name, one._sample, lambda block: block.right(name))
+            if not one._found_wrong:
+                return right
             wrong = np.array(one._found_wrong, np.intp)
             return np.fmax(right, one._flat(name, wrong, lambda block: block.right(name)))
 
@@ -146,7 +148,7 @@ class WindowReferee(Referee):
 
     def _judgements(self, values: Values) -> Iterator[Judgement]:
         yield self._judge_block(values, self._sample)
-        if (others := np.setdiff1d(self._clean, self._sample)).size:
+        if (others := np.setdiff1d(self._clean, self._sample, assume_unique=True)).size:
             got = self.of_windows(values, others)
             suspects = window_sampling.suspects(self.base, self.design, others, got, self.tolerance)
             yield self._judge_block(values, suspects)

@@ -11,13 +11,11 @@ import numpy as np
 
 from fitgate.oracle.tolerance import ROUNDING
 from fitgate.simulation.checks.measure import Measure, rounding_error
-from fitgate.simulation.intervals.parts import DOMINATED, Part, part_of, steady_part
+from fitgate.simulation.intervals.parts import DOMINATED, Part, is_dominated, part_of, steady_part
 from fitgate.simulation.intervals.sample import GROUPS, Sample
 from fitgate_base.arrays import Floats
 from fitgate_base.expressions.syntax import Call, Name, walk
 
-_MOST_FROM_ONE_GROUP = 0.6
-"""Of the variance. Past this, the sample says little about the tail that it came from."""
 _GRID_POINTS = 5000
 
 
@@ -113,7 +111,7 @@ def _jackknife(
     skew = np.sum(pull**3) / squares**1.5 / np.sqrt(growth)
     lean = skew * (2 * special.ndtri(alpha / 2) ** 2 + 1) / 6
     low, high = value - error * (reach - min(lean, 0)), value + error * (reach + max(lean, 0))
-    return float(low), float(high), DOMINATED if squares < 1 / _MOST_FROM_ONE_GROUP else None
+    return float(low), float(high), DOMINATED if is_dominated(left_out) else None
 
 
 def _jointly(

@@ -36,6 +36,8 @@ NO_MEAN = (
     "exist; try a median"
 )
 
+_MOST_FROM_ONE_GROUP = 0.6
+
 
 @dataclass(frozen=True)
 class Part:
@@ -64,7 +66,18 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
         return Part(_at(ordered, summary.level * (n - 1)), interval=interval, doubt=too_few)
     if summary.is_rate:
         return _rate(summary, tally, alpha)
-    value, left_out = tally.statistic(summary.statistic)
+    part = _of_moments(summary, tally, trials, rounding, alpha)
+    in_doubt = part.left_out is not None and (part.doubt or is_dominated(part.left_out))
+    if in_doubt and not too_few and _is_mean_probability(summary, tally):
+        return Part(part.value, interval=partial(_between_0_and_1, part.value, n, alpha))
+    return part
+
+
+def _of_moments(
+    summary: Summary, tally: Moments, trials: Trials, rounding: float, alpha: float
+) -> Part:
+    n, (value, left_out) = tally.size, tally.statistic(summary.statistic)
+    too_few = TOO_FEW if n < FEWEST_REPLICATES else None
     if summary.nearly_singular and tally.high - tally.low > rounding:
         return Part(value, left_out, doubt=NEARLY_SINGULAR)
     if tally.high - tally.low > rounding:
@@ -77,12 +90,18 @@ def part_of(summary: Summary, tally: Any, trials: Trials, rounding: float, alpha
         return Part(value, np.full(GROUPS, value), doubt=too_few or NEVER_VARIED)
     beyond = unseen(summary, tally, trials, rounding, alpha)
     limitless = np.isinf(beyond.below + beyond.above)
-    if (limitless or part.doubt == DOMINATED) and _is_mean_probability(summary, tally):
-        # Bentkus: a mean of values from 0 to 1 has at most e times a binomial's tails.
-        return Part(
-            value, interval=lambda by: binomial_interval(value * n * by, n * by, alpha / math.e)
-        )
     return replace(part, doubt=too_few or NO_MEAN) if limitless else replace(part, unseen=beyond)
+
+
+def is_dominated(left_out: Floats) -> bool:
+    """One group gives most of the variance, so the sample says little of the tail it came from."""
+    sizes = np.abs(left_out - np.mean(left_out))
+    return bool(sizes.any() and np.sum((sizes / sizes.max()) ** 2) < 1 / _MOST_FROM_ONE_GROUP)
+
+
+def _between_0_and_1(mean: float, n: int, alpha: float, growth: float) -> tuple[float, float]:
+    """Bentkus: a mean of such values has at most e times a binomial's tails."""
+    return binomial_interval(mean * n * growth, n * growth, alpha / math.e)
 
 
 def steady_part(summary: Summary, tally: Any) -> Part:
