@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitgate.fitting.arrays import knn, mae, ols, r2, rmse, squared_error
+from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
 
 X, Y = np.arange(1.0, 6), np.array([1.0, 3, 2, 5, 4])
 
@@ -113,3 +113,14 @@ def test_constant_outcome_has_no_r2():
 @pytest.mark.parametrize("offset", [0, 1.7e9])
 def test_nearest_neighbour(offset):
     assert knn([offset, offset + 4], [5, 9], [offset], 1).tolist() == [5]
+
+
+@pytest.mark.parametrize("errors", [{"cov": "HC3"}, {"groups": np.arange(30) // 3}])
+@pytest.mark.parametrize(("weight", "distance"), [(1e16, 1), (1e30, 1), (1, 1e10), (1e6, 1e5)])
+def test_two_rows_that_outweigh_the_rest(errors, weight, distance):
+    rng, heavy = np.random.default_rng(0), np.arange(30) < 2
+    x = rng.normal(size=(30, 2)) * np.where(heavy, distance, 1)[:, None]
+    y, options = x.sum(axis=1) + rng.normal(size=30), {"weights": np.where(heavy, weight, 1)}
+    fit, exact = (solve(x, y, **options, **errors) for solve in (ols, exact_ols))
+    for name in ("se", "p", "f", "f_p", "white_p", "breusch_pagan_p"):
+        assert getattr(fit, name) == near(getattr(exact, name), rel=1e-9), name

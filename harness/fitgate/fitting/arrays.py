@@ -66,7 +66,7 @@ def exact_ols(
 
     design = _design(X, y, weights, intercept, cov, groups, lags, math.inf)
     _require_finite((*design.predictors, design.response), (*design.X[0].T, design.y[0]))
-    return Fit(design, ExactLeastSquares(design, shortcuts=False))
+    return Fit(design, ExactLeastSquares(design, shortcuts=False), is_exact=True)
 
 
 def squared_error(

@@ -3,12 +3,15 @@
 import html
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from fitgate.core.design import Design
+from fitgate.core.design import Cov, Design
 from fitgate.core.quantities import QUANTITIES, Quantity, Unit
+from fitgate.fitting.dominant_rows import RESIDUAL_TESTS, exact_if_dominated
 from fitgate.fitting.summary import summarise
 from fitgate.regression.inputs import new_rows
 from fitgate_base.arrays import Floats
@@ -51,6 +54,7 @@ class Fit:
         formula: str | None = None,
         dropped: int = 0,
         encode: Callable[[Any], Floats] | None = None,
+        is_exact: bool = False,
     ) -> None:
         if solution.errors:
             raise InputError(solution.errors[0])
@@ -60,10 +64,18 @@ class Fit:
         self._design = design
         self._solution = solution
         self._encode = encode
+        self._is_exact = is_exact
+        # This is settled now, since the caller may change a large array before reading the errors.
+        self._for_robust_errors = None if design.cov is Cov.CLASSICAL else self._exact
 
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+    @cached_property
+    def _exact(self) -> Solution | None:
+        """For the quantities that floats lose on this data, if there are any."""
+        return None if self._is_exact else exact_if_dominated(self._design)
 
     def _has(self, name: str) -> bool:
         needed = self._design.X_test if name == "predictions" else self._design.y_test
@@ -133,11 +145,16 @@ class Fit:
 
 def _attribute(quantity: Quantity) -> property:
     name, scalar = quantity.name, int if quantity.unit is Unit.COUNT else float
+    is_test = name in RESIDUAL_TESTS
 
     def read(fit: Fit) -> Any:
         if quantity.needs_test and not fit._has(name):
             raise AttributeError(f"{name} needs a test set, and this fit has none")
         value = fit._solution.value(name)[0]
+        if exact := fit._exact if is_test else quantity.inferential and fit._for_robust_errors:
+            # It declines what would take too long.
+            with suppress(InputError):
+                value = exact.value(name)[0]
         return value.copy() if value.ndim else scalar(value)
 
     return property(read, doc=quantity.meaning)

@@ -27,7 +27,7 @@ def standard_errors(model: Model) -> Floats:
     unscaled = solution.inverse_diagonal
     if model.design.intercept:
         origin = times(solution.whitener.mT, solution.x_shift + solution.x_offset)
-        first = 1 / solution.weight + inner(origin, origin)
+        first = 1.0 / solution.weight + inner(origin, origin)
         unscaled = np.concatenate((first[:, None], unscaled), axis=1)
     return np.sqrt(unscaled * model.cached(residual_variance)[:, None])
 
@@ -47,7 +47,7 @@ def t(model: Model) -> Floats:
 
 def p(model: Model) -> Floats:
     return np.asarray(
-        2 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.cached(t)))
+        2.0 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.cached(t)))
     )
 
 
@@ -77,7 +77,7 @@ def f(model: Model) -> Floats:
 
 
 def f_p(model: Model) -> Floats:
-    slopes = len(model.design.predictors)
+    slopes = float(len(model.design.predictors))
     return np.asarray(special().fdtrc(slopes, degrees_of_freedom(model), model.cached(f)))
 
 

@@ -23,22 +23,25 @@ with np.errstate(all="ignore"):
 class LeastSquares:
     """A replicate that has no answer is in `errors`, with the reason, and its values are NaN."""
 
-    @np.errstate(all="ignore")
     def __init__(self, design: Design, imposed: Mapping[str, Floats] | None = None) -> None:
         """With an `imposed` coef, the quantities describe it in place of our own solution.
 
         An imposed se and df_resid then go into t, p and the intervals.
         """
-        self._model = Model(design, may_reorder=imposed is None)
+        self._model = _QUIET.copy().run(Model, design, may_reorder=imposed is None)
         if imposed is not None:
-            self._model.impose(imposed["coef"])
-            if "se" in imposed:
-                self._model.impose_value(inference.standard_errors, imposed["se"])
-            self._model.imposed_df = imposed.get("df_resid")
+            self._impose(imposed)
         self._kept = design.kept
         self._size = design.size
         self.errors: Mapping[int, str] = self._model.errors
         self._values: dict[str, Floats] = {}
+
+    @np.errstate(all="ignore")
+    def _impose(self, imposed: Mapping[str, Floats]) -> None:
+        self._model.impose(imposed["coef"])
+        if "se" in imposed:
+            self._model.impose_value(inference.standard_errors, imposed["se"])
+        self._model.imposed_df = imposed.get("df_resid")
 
     def value(self, name: str) -> Floats:
         """(replicates,), (replicates, terms) or, for predictions, (replicates, m)."""

@@ -36,10 +36,11 @@ class Model:
         problem = Problem(design.X.mT, design.y, design.intercept, weights)
         self.partitioned = solve_partitioned(problem) if may_reorder and len(design.X) > 1 else None
         self.problem, self.solution = self.partitioned[:2] if self.partitioned else solve(problem)
-        self.df_resid: Floats = self.nobs - len(design.terms)
+        terms = float(len(design.terms))
+        self.df_resid: Floats = self.nobs - terms
         self.df = self.df_resid
         """The same, but NaN where none are left to estimate the noise."""
-        if weights is not None or design.n <= len(design.terms):
+        if weights is not None or design.n <= terms:
             self.df = np.where(self.df_resid > 0, self.df_resid, np.nan)
         self.imposed_df: Floats | None = None
         """Someone else's degrees of freedom for tests and intervals."""

@@ -31,11 +31,11 @@ class Moments(NamedTuple):
 def moments(x: Floats, y: Floats, root_weights: Floats | None) -> Moments:
     """Of one chunk of rows: x is (replicates, p, rows) and y is (replicates, rows)."""
     if root_weights is None:
-        ones = _ONES[None, : y.shape[1]]
+        ones, weight = _ONES[None, : y.shape[1]], np.array([float(y.shape[1])])
     else:
         ones, x, y = root_weights, x * root_weights[:, None], y * root_weights
-    weight, y_sum, yy = np.vecdot(ones, ones), np.vecdot(y, ones), np.vecdot(y, y)
-    return Moments(weight, dots(x, ones), y_sum, gram(x), dots(x, y), yy)
+        weight = np.vecdot(ones, ones)
+    return Moments(weight, dots(x, ones), np.vecdot(y, ones), gram(x), dots(x, y), np.vecdot(y, y))
 
 
 def dots(x: Floats, vector: Floats) -> Floats:

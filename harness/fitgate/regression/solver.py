@@ -80,8 +80,9 @@ def _first_step(problem: Problem) -> tuple[Solution, Flags, bool]:
         sums = moments(x, y, problem.root_weights(rows)).plus(sums)
     solution, converged = _step(sums, problem.intercept, shifts=shifts)
     squares = np.concatenate((solution.x_squares.ravel(), sums.yy))
-    in_range = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
-    return solution, converged, np.count_nonzero(in_range) == len(squares)
+    # argmin and argmax find a NaN too, and start far sooner than min and max.
+    least, most = squares.item(squares.argmin()), squares.item(squares.argmax())
+    return solution, converged, _SAFE_SQUARES[0] < least and most < _SAFE_SQUARES[1]
 
 
 def _first_shifts(problem: Problem) -> tuple[Floats, Floats] | None:
