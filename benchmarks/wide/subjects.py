@@ -52,6 +52,10 @@ class Mean:
         return self.total / self.count
 
 
+def mean_outcome(data):
+    return data["y"].mean()
+
+
 def median_gap(data):
     treated = data["d"].to_numpy() == "new"
     y = data["y"].to_numpy()

@@ -1,6 +1,7 @@
 """Windows, streams, merges, weights and several outputs."""
 
 import sys
+import tracemalloc
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
@@ -332,3 +333,20 @@ def test_a_program_declares_its_window(project):
 def test_libraries_pass_on_tidy_windows(name, kind):
     pytest.importorskip(name.partition("_")[0])
     assert not failures(f"{ROLLING}:{name}", kind, "windows/lengths")
+
+
+def test_wide_windows_take_memory_for_the_series_and_not_for_every_window():
+    def mean(x, window):
+        return np.convolve(x, np.ones(window) / window, "valid")
+
+    scenario = {
+        "data": {"generator": "linear", "n": 6000},
+        "model": {"subject": mean, "as": "mean", "args": {"window": 3000}},
+        "replicates": 1,
+        "checks": [{"agrees": "mean", "with": "exact"}],
+    }
+    tracemalloc.start()
+    verdict, peak = fitgate.run(scenario, jobs=1).verdict, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert verdict == "pass"
+    assert peak < 3000 * 3000 * 8

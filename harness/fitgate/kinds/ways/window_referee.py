@@ -33,6 +33,7 @@ class WindowReferee(Referee):
         super().__init__(kind, design, tolerance)
         self.base, self.window, self.count = base_of(kind), window_of(design), count_windows(design)
         self._blocks: dict[bytes, Referee] = {}
+        self._scales: dict[str, Floats] = {}
         self._found_wrong: list[int] = []
 
     def solve(self, name: str) -> Floats:
@@ -54,8 +55,10 @@ class WindowReferee(Referee):
         return self.replicate(0)._first_window.too_costly(name) if self.count else None
 
     def scale(self, name: str) -> Floats:
-        each = self._each_replicate
-        return np.concatenate([o._flat(name, o._clean, lambda b: b.scale(name)) for o in each])
+        if name not in self._scales:
+            each = (o._flat(name, o._clean, lambda b: b.scale(name)) for o in self._each_replicate)
+            self._scales[name] = np.concatenate(list(each))
+        return self._scales[name]
 
     def tolerance_for(self, name: str) -> Tolerance:
         return self.replicate(0)._first_window.tolerance_for(name) if self.count else self.tolerance
@@ -183,9 +186,11 @@ class WindowReferee(Referee):
     def _flat(self, name: str, starts: Ints, of_block: Callable[[Referee], Floats]) -> Floats:
         """For one replicate: what `of_block` gives for these windows, and NaN for the others."""
         rows = np.full((self.count, self._width(name)), np.nan)
-        if starts.size:
-            found = of_block(self._block(starts))
-            rows[starts] = found.reshape(len(found), -1)
+        chunks = list(window_sampling.chunks(starts, self.window))
+        for some in chunks:
+            # A referee that is kept holds its windows, so many of them are not kept.
+            found = of_block(self._block(some) if len(chunks) == 1 else self._referee_of(some))
+            rows[some] = found.reshape(len(found), -1)
         return rows.reshape(1, -1)
 
     def _width(self, name: str) -> int:
@@ -197,9 +202,11 @@ class WindowReferee(Referee):
 
     def _block(self, starts: Ints) -> Referee:
         if (key := starts.tobytes()) not in self._blocks:
-            windows = cut(self.design, starts, self.window)
-            self._blocks[key] = self.base.referee(self.base, windows, self.tolerance)
+            self._blocks[key] = self._referee_of(starts)
         return self._blocks[key]
+
+    def _referee_of(self, starts: Ints) -> Referee:
+        return self.base.referee(self.base, cut(self.design, starts, self.window), self.tolerance)
 
     @cached_property
     def _first_window(self) -> Referee:

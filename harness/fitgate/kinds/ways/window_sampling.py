@@ -49,6 +49,12 @@ def suspects(base: Kind, series: Design, starts: Ints, got: Values, tolerance: T
     return np.unique(starts[np.array(chosen, np.intp)])
 
 
+def chunks(starts: Ints, window: int) -> Iterator[Ints]:
+    """Windows overlap, so all of them at once would take far more memory than the series."""
+    step = max(_ROWS_AT_ONCE // window, 1)
+    return (starts[first : first + step] for first in range(0, len(starts), step))
+
+
 def _can_screen(base: Kind) -> bool:
     """A user's definition has a solver too, but it is only the formula run in plain floats."""
     return HOME_GROWN in base.solvers and base.address is None
@@ -59,8 +65,9 @@ def _distances(base: Kind, series: Design, starts: Ints, got: Values) -> Iterato
         yield from (np.where(np.isfinite(values), 0, np.inf) for values in got.values())
         return
     window, solve = window_of(series), base.solvers[HOME_GROWN]
-    chunks = np.array_split(starts, min(1 + len(starts) * window // _ROWS_AT_ONCE, len(starts)))
-    solved = [solve(base, cut(series, chunk, window), list(got)).values for chunk in chunks]
+    solved = [
+        solve(base, cut(series, some, window), list(got)).values for some in chunks(starts, window)
+    ]
     for name in filter(solved[0].__contains__, got):
         theirs = np.concatenate([values[name] for values in solved]).reshape(got[name].shape)
         # Windows that have no answer must not crowd out those that have a wrong one.
