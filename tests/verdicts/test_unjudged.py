@@ -280,3 +280,27 @@ def test_a_slow_first_call_does_not_shorten_a_probe():
         return ((y - guess)[:900] ** 2).mean()
 
     assert fitgate.check(imports_late, "mse", keep="size/round").verdict == "fail"
+
+
+@fitgate.definition(x="positive")
+def log_mean(x):
+    return np.log(x).mean()
+
+
+@pytest.mark.parametrize("names", ["all", "log_mean"])
+@pytest.mark.parametrize(
+    ("mean", "status", "words"),
+    [
+        (0, "inconclusive", "data sets had no single right answer"),
+        (2, "pass", "more had no right answer"),
+    ],
+)
+def test_data_on_which_a_definition_has_no_value_is_counted(names, mean, status, words):
+    scenario = {
+        "data": {"generator": "linear", "n": 10, "predictors": {"mean": mean}},
+        "model": {"subject": lambda x: np.log(np.abs(x)).mean(), "as": log_mean},
+        "checks": [{"agrees": names}],
+    }
+    (result,) = fitgate.run(scenario, jobs=1).checks
+    assert result.status == status
+    assert words in result.message

@@ -22,7 +22,7 @@ class Agreement:
     """Why a quantity that was returned could not be compared."""
     remarks: tuple[str, ...] = ()
     passed_over: int = 0
-    """Data sets that have no right answer, and got none."""
+    """Data sets that have no right answer."""
     refusal: str = ""
     """What the subject said of the first of those."""
     obstacle: str = ""

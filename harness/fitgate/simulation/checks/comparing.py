@@ -16,7 +16,7 @@ from fitgate.oracle.judging import judge
 from fitgate.oracle.mismatch import Judgement
 from fitgate.oracle.peer import PeerReferee
 from fitgate.oracle.pictures import scatter_of
-from fitgate.oracle.referee import Referee
+from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import Tolerance
 from fitgate.simulation.checks.agreement import Agreement
 from fitgate.simulation.checks.batch import Batch, Needs, not_returned
@@ -135,9 +135,6 @@ class Comparer:
         comparisons, remarks = self._side_by_side(referee).when_right({n: values[n] for n in names})
         remarks += [self.remark] if self.remark else []
         remarks += [unread_remark(own.unread)] if own.unread else []
-        unanswered = [
-            i for i in referee.errors if any(np.isnan(v[i]).any() for v in values.values())
-        ]
         return Agreement(
             {name: found for name, found in judgement.digits.items() if name in names},
             frozenset(returned),
@@ -145,7 +142,7 @@ class Comparer:
             comparisons,
             obstacles,
             (*remarks, *sorted(judgement.conventions)),
-            len(unanswered),
+            _count_unanswerable(referee, {name: values[name] for name in names}),
             warnings=own.warnings,
         )
 
@@ -205,3 +202,15 @@ class Comparer:
         failure = replace(failure, replicate=index)
         saved = of_evaluation(Evaluation(case, Answers(failure=failure)), subject)
         return batch.failed(subject, failure, saved, design, case)
+
+
+def _count_unanswerable(referee: Referee, values: Values) -> int:
+    """The replicates that had no right answer to compare these values with."""
+    if not values:
+        return 0
+    right = np.hstack([referee.right(name).reshape(referee.design.size, -1) for name in values])
+    undefined = np.asarray(np.isnan(right).all(axis=1))
+    for index in referee.errors:
+        # Of several answers, such as those for dependent columns, the subject's own was judged.
+        undefined[index] = any(np.isnan(each[index]).any() for each in values.values())
+    return int(undefined.sum())
