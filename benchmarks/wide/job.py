@@ -12,6 +12,7 @@ import numpy as np
 SUBJECTS = Path(__file__).with_name("subjects.py")
 SIZES = ("small", "large")
 ROWS = (36, 2400)
+REPLICATES = (5000, 1000)
 
 Replicate = Callable[[np.random.Generator, int], object]
 """Draws one data set of that many rows, and does the job's work on it."""
@@ -47,13 +48,14 @@ def filled(template: str, **values: object) -> str:
     return Template(dedent(template)).substitute(py=SUBJECTS, here=SUBJECTS.parent, **values)
 
 
+def sized(template: str, replicates: tuple[int, int]) -> Callable[[int], str]:
+    return lambda size: f"{filled(template, n=ROWS[size])}\nreplicates: {replicates[size]}\n"
+
+
 def study(
-    name: str, template: str, replicates: tuple[int, int] = (5000, 1000)
+    name: str, template: str, replicates: tuple[int, int] = REPLICATES
 ) -> Callable[[Replicate], Replicate]:
     """The peer is a loop over the decorated function."""
-
-    def scenario(size: int) -> str:
-        return f"{filled(template, n=ROWS[size])}\nreplicates: {replicates[size]}\n"
 
     def register(replicate: Replicate) -> Replicate:
         def loop(size: int) -> None:
@@ -61,7 +63,7 @@ def study(
             for _ in range(replicates[size]):
                 replicate(rng, ROWS[size])
 
-        STUDIES[name] = Study(scenario, loop, replicate.__module__)
+        STUDIES[name] = Study(sized(template, replicates), loop, replicate.__module__)
         return replicate
 
     return register

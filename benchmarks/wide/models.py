@@ -1,9 +1,26 @@
 """Jobs for the built-in models, the summaries, and studies of the user's code."""
 
+import subprocess
+
 import numpy as np
 
 from wide import subjects
-from wide.job import LINEAR, LINEAR_4, coefficients, columns, design, linear, mean_of, study
+from wide.job import (
+    LINEAR,
+    LINEAR_4,
+    REPLICATES,
+    ROWS,
+    STUDIES,
+    SUBJECTS,
+    Study,
+    coefficients,
+    columns,
+    design,
+    linear,
+    mean_of,
+    sized,
+    study,
+)
 
 FEWER = (2000, 300)
 X_AND_Y = {"x": "normal(0, 1)", "y": "x + normal(0, 1)"}
@@ -204,3 +221,17 @@ def _fitted_model(rng, n):
 
     X, y = linear(rng, n)
     return subjects.fitted_model(pd.DataFrame({"x": X[:, 0], "y": y})).pvalues["x"]
+
+
+_IN_R = mean_of("value", LINEAR, "{subject: $here/estimator.R:median_outcome, as: estimator}")
+_R_LOOP = """source("%s"); for (i in 1:%d) {
+  x <- rnorm(%d); median_outcome(data.frame(x = x, y = x + rnorm(length(x))))
+}"""
+
+
+def _r_loop(size):
+    script = _R_LOOP % (SUBJECTS.with_name("estimator.R"), REPLICATES[size], ROWS[size])
+    subprocess.run(["Rscript", "-e", script], check=True)
+
+
+STUDIES["an R estimator"] = Study(sized(_IN_R, REPLICATES), _r_loop, __name__)

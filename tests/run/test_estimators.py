@@ -286,3 +286,36 @@ def test_a_program_as_an_estimator(project):
         {"always": "failed == (data_mean.y > 1)"},
     )
     run(*checks, data=data, model=model).assert_passed()
+
+
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [('stop("no")', "raised an error: no"), ('"high"', "'high'"), ("quit(status = 3)", "code 3")],
+)
+def test_an_r_estimator_that_fails_midway_through_a_block(project, program, mishap, words):
+    """The check names that replicate, and the next cell gets its own answers."""
+    program("Rscript")
+    project.write("e.R", f"f <- function(data) if (data$y[1] > 1) {mishap} else data$y[1]")
+    data = {"generator": "columns", "n": 1, "columns": {"y": "shift + normal(0, 1)"}}
+    study = {"data": data, "params": {"shift": 0}, "sweep": {"shift": [0, -9]}, "replicates": 1000}
+    model = {"subject": "e.R:f", "as": "estimator"}
+    failed, passed = run({"always": "value == data_mean.y"}, model=model, **study).checks
+    assert (failed.status, passed.status) == ("fail", "pass")
+    assert words in failed.message
+    assert failed.counterexample.document["models"][""]["data"]["columns"]["y"][0] > 1
+
+
+def test_r_gets_text_gaps_and_infinities_as_they_are(project, program):
+    program("Rscript")
+    project.write(
+        "e.R",
+        """
+        f <- function(data) identical(data, data.frame(
+          g = c("é", NA, "NaN"), `a b` = c(1 / 3, NA, -Inf), check.names = FALSE
+        ))
+        """,
+    )
+    columns = {"g": ["é", None, "NaN"], "a b": [1 / 3, None, -np.inf]}
+    model = {"subject": "e.R:f", "as": "estimator"}
+    data = {"generator": "columns", "columns": columns}
+    run({"always": "value == 1"}, data=data, model=model).assert_passed()

@@ -140,6 +140,12 @@ local({
     if (is.null(request[["window"]])) as_members(as_fields(result)) else by_window(result)
   }
 
+  # With a column for each replicate stored.
+  read_array <- function(input, array) {
+    size <- prod(unlist(array$shape))
+    `dim<-`(readBin(input, "double", size * array$count, endian = "little"), c(size, array$count))
+  }
+
   block_caller <- function(request) {
     input <- file(request$block$input, "rb", raw = TRUE)
     on.exit(close(input))
@@ -147,9 +153,7 @@ local({
     picks <- list()
     for (array in request$block$arrays) {
       shape <- unlist(array$shape)
-      numbers <- readBin(input, "double", prod(shape) * array$count, endian = "little")
-      dim(numbers) <- c(prod(shape), array$count)
-      values[[array$name]] <- numbers
+      values[[array$name]] <- read_array(input, array)
       pick <- bquote(.(as.name(array$name))[, .(if (array$count > 1) quote(i) else 1L)])
       picks[[array$name]] <- if (length(shape) > 1) bquote(`dim<-`(.(pick), .(shape))) else pick
     }
@@ -189,12 +193,8 @@ local({
     sprintf('"names":%s', quoted_list(as.character(returned)))
   }
 
-  if (returns == "named") {
-    source(arguments[6], local = TRUE)
-    answer_one <- answer_estimator
-  }
-
-  answer <- function(request) {
+  # The reply, from a function that returns its members or raises an error.
+  answer <- function(work) {
     said <- character()
     note <- function(warning) {
       if (length(said) < 5) said <<- union(said, conditionMessage(warning))
@@ -206,14 +206,23 @@ local({
       is_stop <- function(frame) identical(sys.function(frame), stop)
       stopped <<- any(vapply(seq_len(sys.nframe()), is_stop, logical(1)))
     }
-    work <- if (is.null(request[["block"]])) answer_one else answer_block
     members <- tryCatch(
-      withCallingHandlers(work(request), warning = note, error = look_for_stop),
+      withCallingHandlers(work(), warning = note, error = look_for_stop),
       error = function(problem) {
         sprintf('"error":%s,"crashed":%s', quoted(conditionMessage(problem)), tolower(!stopped))
       }
     )
-    paste0("{", paste(c(members, sprintf('"warnings":%s', quoted_list(said))), collapse = ","), "}")
+    if (length(said)) members <- c(members, sprintf('"warnings":%s', quoted_list(said)))
+    paste0("{", paste(members, collapse = ","), "}")
+  }
+
+  serve <- function(request) {
+    work <- if (is.null(request[["block"]])) answer_one else answer_block
+    reply(answer(function() work(request)))
+  }
+  if (returns == "named") {
+    source(arguments[6], local = TRUE)
+    serve <- serve_estimator
   }
 
   subject <- tryCatch({
@@ -236,6 +245,6 @@ local({
       reply(sprintf('{"abilities":%s}', quoted_list(c(declared, "blocks"))))
       next
     }
-    reply(answer(request))
+    serve(request)
   }
 }, envir = new.env(parent = asNamespace("stats")))

@@ -9,7 +9,9 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from fitgate.core.call import Call
@@ -55,11 +57,30 @@ class Connection:
         """The reply. `meanwhile` is called now and then until it comes."""
         if self._process is None:
             self._start()
-        reply = self._send(message, meanwhile)
+        self._write(message)
+        return self.next_reply(meanwhile)
+
+    def next_reply(self, meanwhile: Callable[[], object] | None = None) -> dict[str, Any]:
+        reply = self._read(meanwhile)
         said = reply.pop("warnings", None) or []
         for warning in said if isinstance(said, list) else [said]:
             warnings.warn(str(warning), Warning, stacklevel=1)
         return reply
+
+    def abandon(self) -> None:
+        """For when replies are out of step with requests, so that only a new process will do."""
+        if self._process:
+            self._process.kill()
+        self._process = None
+
+    def file(self, name: str) -> Path:
+        """An existing file through which to pass binary data."""
+        (path := Path(self._files.name, name)).touch()
+        return path
+
+    @cached_property
+    def _files(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix="fitgate-", dir=own_folder())
 
     def _start(self) -> dict[str, Any]:
         command = runnable(self._command, self._folder)
@@ -73,7 +94,8 @@ class Connection:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )
-            reply = self._send({**self._greeting, "hello": True}, None)
+            self._write({**self._greeting, "hello": True})
+            reply = self._read(None)
         except OSError as error:
             raise InputError(f"cannot start {self._command[0]!r}: {error.strerror}") from None
         except (Reported, Malformed) as error:
@@ -82,20 +104,18 @@ class Connection:
             raise InputError(str(reply["fatal"]))
         return reply
 
-    def _send(
-        self, message: Mapping[str, Any], meanwhile: Callable[[], object] | None
-    ) -> dict[str, Any]:
-        process = self._process
-        assert process and process.stdin and process.stdout
+    def _write(self, message: Mapping[str, Any]) -> None:
+        assert self._process and self._process.stdin
         with suppress(OSError):
-            process.stdin.write(json.dumps(message, default=str).encode() + b"\n")
-            process.stdin.flush()
+            self._process.stdin.write(json.dumps(message, default=str).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _read(self, meanwhile: Callable[[], object] | None) -> dict[str, Any]:
+        assert self._process and self._process.stdout
         try:
-            return _parsed(self._await_line(process.stdout, meanwhile), process)
+            return _parsed(self._await_line(self._process.stdout, meanwhile), self._process)
         except BaseException:
-            # Replies are now out of step with requests, so only a new process will do.
-            self._process = None
-            process.kill()
+            self.abandon()
             raise
 
     def _await_line(self, output: IO[bytes], meanwhile: Callable[[], object] | None) -> bytes:

@@ -4,9 +4,7 @@ import math
 import random
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -78,7 +76,7 @@ class Program(Adapter):
         first = request(design.take(0, 1), PLAIN)
         keys = _REPLY_KEYS.get(self.interface.call.returns, ())
         names = list(dict.fromkeys((self.interface.names[0], *collector.shapes, *keys)))
-        records = Records(self._file("output"), names, design.size)
+        records = Records(self._program.file("output"), names, design.size)
         failure, returned = None, list[str]()
         try:
             returned = self._send_block(design, first, names, records)
@@ -161,9 +159,9 @@ class Program(Adapter):
         arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
         block = {
             "size": design.size,
-            "input": str(self._file("input")),
-            "arrays": write_arrays(self._file("input"), arrays),
-            "output": str(self._file("output")),
+            "input": str(self._program.file("input")),
+            "arrays": write_arrays(self._program.file("input"), arrays),
+            "output": str(self._program.file("output")),
             "names": names,
             # The worker has seeded `random` from the data.
             "seed": random.getrandbits(31),
@@ -173,15 +171,6 @@ class Program(Adapter):
 
     def _with_heading(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         return {"kind": self.interface.kind, "args": self._args, **numbers_to_json(fields)}
-
-    def _file(self, name: str) -> Path:
-        return Path(self._folder.name, name)
-
-    @cached_property
-    def _folder(self) -> TemporaryDirectory[str]:
-        folder = TemporaryDirectory(prefix="fitgate-", dir=worker.own_folder())
-        Path(folder.name, "input").touch()
-        return folder
 
 
 def _raise_any_error(reply: dict[str, Any]) -> None:

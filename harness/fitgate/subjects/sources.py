@@ -5,7 +5,7 @@ import inspect
 import pickle
 import shlex
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,8 @@ from typing import Any, Protocol
 from fitgate.core.call import Returns
 from fitgate.subjects.adapter import Adapter, Interface
 from fitgate.subjects.connection import r_command
-from fitgate.subjects.estimators.calling import Estimator, ProgramEstimator, PythonEstimator
+from fitgate.subjects.estimators.calling import Estimator, PythonEstimator
+from fitgate.subjects.estimators.programs import ProgramEstimator, REstimator
 from fitgate.subjects.program import Program
 from fitgate.subjects.python import adapt
 from fitgate_base.errors import InputError
@@ -49,8 +50,9 @@ class Named:
         if isinstance(self.place, str) or self.place.suffix.lower() != ".r":
             return _python(load_object(self.place, self.name), interface, args)
         script = locate(self.place)
-        return _program(
-            r_command(script, self.name, interface.call), script.parent, interface, args
+        command = r_command(script, self.name, interface.call)
+        return (REstimator if _is_estimator(interface) else Program)(
+            command, script.parent, interface, args
         )
 
 
@@ -69,7 +71,9 @@ class Command:
         return {"reference": _COMMAND + shlex.join(self.words), "folder": str(self.folder)}
 
     def load(self, interface: Interface, args: Mapping[str, Any]) -> Loaded:
-        return _program(self.words, locate(self.folder), interface, args)
+        return (ProgramEstimator if _is_estimator(interface) else Program)(
+            self.words, locate(self.folder), interface, args
+        )
 
 
 @dataclass(frozen=True)
@@ -107,16 +111,13 @@ class Source(Protocol):
 
 
 def _python(target: Any, interface: Interface, args: Mapping[str, Any]) -> Loaded:
-    if interface.call.returns is Returns.NAMED:
+    if _is_estimator(interface):
         return PythonEstimator(target, args)
     return adapt(target, interface, args)
 
 
-def _program(
-    command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
-) -> Loaded:
-    is_estimator = interface.call.returns is Returns.NAMED
-    return (ProgramEstimator if is_estimator else Program)(command, folder, interface, args)
+def _is_estimator(interface: Interface) -> bool:
+    return interface.call.returns is Returns.NAMED
 
 
 def source_of_text(reference: str, folder: Path) -> Source:

@@ -1,12 +1,11 @@
-"""Call an estimator on each replicate, or on all at once, in Python or in another language."""
+"""Call an estimator on each replicate or on all at once, and do so for a Python function."""
 
 import random
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from itertools import count, repeat
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,19 @@ import numpy as np
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
 from fitgate.core.quantities import Quantity
-from fitgate.subjects.adapter import Interface, Malformed, Reported, Traits, describe_error
-from fitgate.subjects.connection import Connection
+from fitgate.subjects.adapter import Malformed, Traits, describe_error
 from fitgate.subjects.estimators.data_sets import Columns, DataSets
 from fitgate.subjects.estimators.results import Collector, Named, named_numbers
 from fitgate.subjects.signatures import cannot_take, parameters
 from fitgate.subjects.subject import Answers, Failure
 from fitgate_base.process.worker import in_worker, starting
-from fitgate_base.strict_json import numbers_to_json
-from fitgate_generators.streams import stream, stream_key
+from fitgate_generators.streams import stream
 
 TEST, RNG = "test", "rng"
 NEEDS_TEST = "needs test"
 """Among its abilities if its parameter `test` has no default."""
 
-_Call = Callable[[], Named]
+Call = Callable[[], Named]
 
 
 class Estimator:
@@ -36,7 +33,7 @@ class Estimator:
     _drew = False
 
     @abstractmethod
-    def each(self, data: DataSets) -> Iterator[_Call]:
+    def each(self, data: DataSets) -> Iterator[Call]:
         """A call for each replicate."""
 
     @abstractmethod
@@ -87,7 +84,7 @@ class PythonEstimator(Estimator):
         self._function = partial(function, **args) if args else function
         self.traits = Traits(frozenset(extras))
 
-    def each(self, data: DataSets) -> Iterator[_Call]:
+    def each(self, data: DataSets) -> Iterator[Call]:
         wants_test = TEST in self.traits.abilities
         tests = _frames(data.test, data.size) if data.test and wants_test else repeat(None)
         for frame, test, seed in zip(
@@ -96,8 +93,8 @@ class PythonEstimator(Estimator):
             yield partial(self._call, frame, test, seed, data.reads, None)
 
     def together(self, data: DataSets) -> Named:
-        test = data.test and TEST in self.traits.abilities and _arrays(data.test, data.size)
-        arrays = _arrays(data.columns, data.size)
+        test = data.test and TEST in self.traits.abilities and whole_arrays(data.test, data.size)
+        arrays = whole_arrays(data.columns, data.size)
         return self._call(arrays, test or None, data.seed or 0, data.reads, data.size)
 
     def _call(
@@ -111,7 +108,7 @@ class PythonEstimator(Estimator):
         return named_numbers(self._function(data, **extras), reads, size)
 
 
-def _arrays(columns: Columns, size: int) -> dict[str, Any]:
+def whole_arrays(columns: Columns, size: int) -> dict[str, Any]:
     """Arrays that the estimator may write to. A worker has been sent its own."""
 
     def own(column: Any) -> Any:
@@ -140,59 +137,3 @@ def _frames(columns: Columns, size: int) -> Iterator[Any]:
         frame = stacked.iloc[start : start + n].copy()
         frame.index = rows.view()
         yield frame
-
-
-class ProgramEstimator(Estimator):
-    _GREETING = DataSets.of(1, {"x": np.array([[1.0, 2, 3, 4]]), "y": np.array([[1.0, 3, 2, 5]])})
-
-    def __init__(
-        self, command: Sequence[str], folder: Path, interface: Interface, args: Mapping[str, Any]
-    ) -> None:
-        self._fixed = {"kind": interface.kind, "args": args}
-        self._program = Connection(command, folder, self._message(self._GREETING))
-        self.traits = Traits()
-
-    def each(self, data: DataSets) -> Iterator[_Call]:
-        return (partial(self.together, data.take(i, i + 1)) for i in range(data.size))
-
-    def together(self, data: DataSets) -> Named:
-        reply = self._program.exchange(self._message(data))
-        if isinstance(error := reply.get("error"), str):
-            raise Reported(f"raised an error: {error}")
-        if error is None:
-            reply.pop("error", None)
-        self._drew |= bool(reply.pop(".drew", False))
-        result = _numbers(reply.get(".model", reply.get(".named", reply)))
-        named = named_numbers(result, data.reads, data.size if data.vectorised else None)
-        return named._replace(is_model=".model" in reply)
-
-    def _message(self, data: DataSets) -> dict[str, Any]:
-        message = {**self._fixed, "data": _as_json(data.columns, data), "reads": data.reads}
-        if data.test:
-            message[TEST] = _as_json(data.test, data)
-        # Hashed, since simple generators give related draws for neighbouring seeds.
-        seed = stream_key(data.seed or 0, "program") % 2**31
-        return {**message, "seed": seed, "vectorised": data.vectorised}
-
-
-def _as_json(columns: Columns, data: DataSets) -> dict[str, Any]:
-    found = {}
-    for name, column in _arrays(columns, data.size).items():
-        missing = np.isnan(column) if column.dtype == float else column == ""
-        if missing.any():
-            column = np.where(missing, None, column)
-        found[name] = column.tolist() if data.vectorised else column[0].tolist()
-        if column.dtype != float or np.isinf(column).any():
-            found[name] = numbers_to_json(found[name])
-    return found
-
-
-def _numbers(value: Any) -> Any:
-    """JSON has no NaN or infinity, so they come as null or as text."""
-    if isinstance(value, dict):
-        return {name: _numbers(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_numbers, value))
-    if value in ("NaN", "Inf", "-Inf", "Infinity", "-Infinity"):
-        return float(value)
-    return np.nan if value is None else value

@@ -1,17 +1,27 @@
 # The part of bridge.R that serves an estimator. It is sourced inside the bridge's own scope.
 
-as_column <- function(items) {
-  flat <- unlist(items)
-  if (length(flat) < length(items)) flat <- unlist(replace(items, lengths(items) == 0, NA))
-  # JSON has no infinity, so a column of numbers that holds one arrives partly as text.
-  is_text <- is.character(flat) && !any(vapply(items, is.numeric, TRUE))
-  if (is_text) flat else if (is.character(flat)) as_vector(replace(items, is.na(flat), NA)) else as.numeric(flat)
+# For `data` and any `test`: each column as a matrix, with a column for each replicate stored.
+read_tables <- function(block) {
+  input <- file(block$input, "rb", raw = TRUE)
+  on.exit(close(input))
+  tables <- list()
+  for (array in block$arrays) {
+    values <- read_array(input, array)
+    if (anyNA(values)) values[is.na(values)] <- NA
+    if (!is.null(array$levels)) {
+      levels <- vapply(array$levels, function(level) if (is.null(level)) NA_character_ else level, "")
+      values <- structure(levels[values], dim = dim(values))
+    }
+    tables[[array$table]] <- c(tables[[array$table]], structure(list(values), names = array$name))
+  }
+  tables
 }
 
-as_data <- function(columns, vectorised) {
+# Replicate i as a data frame, or all of them as matrices with a row for each.
+as_data <- function(columns, i, request) {
   if (is.null(columns)) return(NULL)
-  if (!vectorised) return(list2DF(lapply(columns, as_column)))
-  lapply(columns, function(rows) matrix(as_column(do.call(c, rows)), length(rows), byrow = TRUE))
+  if (!request$vectorised) return(list2DF(lapply(columns, function(x) x[, min(i, ncol(x))])))
+  lapply(columns, function(x) t(x)[rep_len(seq_len(ncol(x)), request$block$size), , drop = FALSE])
 }
 
 from_model <- function(fit) {
@@ -54,8 +64,7 @@ named_json <- function(x, path, request) {
     return(paste0("{", paste(quoted(keys), parts, sep = ":", collapse = ","), "}"))
   }
   text <- if (is.numeric(x) || is.logical(x)) {
-    x <- as.numeric(x)
-    ifelse(is.finite(x), sprintf("%.17g", x), ifelse(is.na(x), "null", sprintf('"%s"', x)))
+    as_numbers(x)
   } else {
     quoted(if (is.character(x) && length(x) == 1) x else paste("an R", class(x)[1]))
   }
@@ -63,14 +72,28 @@ named_json <- function(x, path, request) {
   if (nzchar(path)) text else sprintf('{"value":%s}', text)
 }
 
-answer_estimator <- function(request) {
-  extra <- lapply(request[["args"]], function(x) if (is.list(x)) unlist(x) else x)
-  if ("test" %in% setdiff(names(formals(subject)), names(extra))) {
-    extra["test"] <- list(as_data(request[["test"]], request$vectorised))
+# One reply for each call, so that fitgate knows which replicate a crash or a hang is in.
+serve_estimator <- function(request) {
+  tables <- read_tables(request$block)
+  for (i in seq_along(request$seeds)) {
+    returned <- FALSE
+    reply(answer(function() {
+      members <- estimate(request, tables, i)
+      returned <<- TRUE
+      members
+    }))
+    if (!returned && !request$keep_going) break
   }
-  set.seed(request$seed)
+}
+
+estimate <- function(request, tables, i) {
+  extra <- lapply(request[["args"]], function(x) if (is.list(x)) unlist(x) else x)
+  if ("test" %in% names(formals(subject)) && !"test" %in% names(extra)) {
+    extra["test"] <- list(as_data(tables[["test"]], i, request))
+  }
+  set.seed(request$seeds[[i]])
   before <- globalenv()$.Random.seed
-  result <- do.call(function(...) subject(...), c(list(as_data(request$data, request$vectorised)), extra))
+  result <- do.call(function(...) subject(...), c(list(as_data(tables[["data"]], i, request)), extra))
   fitted <- is_model(result)
   if (fitted) result <- from_model(result)
   # Nested, since the estimator's own names may be "error" or "warnings".

@@ -1,0 +1,1 @@
+median_outcome <- function(data) median(data$y)
