@@ -35,6 +35,12 @@ FALSE_CLAIMS: dict[str, Scenario] = {
     "a window across columns": _jump(  # 11
         "1000 * over * under", u="uniform(0, 1)", over="u > 0.5", under="u < 0.50001"
     ),
+    "a narrow peak": _jump("1000 * max(0, 1 - abs(u - 0.5) * 1e5)", u="uniform(0, 1)"),  # 7.7
+    "a window between two steps": _jump(  # 11
+        "1000 * (floor(u + 0.5) - floor(u + 0.49999))", u="uniform(0, 1)"
+    ),
+    "nine common draws together": _jump("1000" + " * bernoulli(0.3)" * 9),  # 21
+    "a rare draw twice in a row": _jump("1000 * b * lag(b, 1, 0)", b="bernoulli(0.003)"),  # 9.6
     "two rare draws together": _jump("1000 * bernoulli(0.003) * bernoulli(0.003)"),  # 10
     "a rare count": _jump("1000 * poisson(0.00001)"),  # 11
     "a rare group": _columns(  # 1
@@ -94,6 +100,11 @@ TRUE_CLAIMS: dict[str, Scenario] = {
     "a dummy": _columns("x + normal(0, 1)", _UNBIASED, n=60, x="bernoulli(0.4)"),
     "contaminated noise": _columns("x + normal(0, where(bernoulli(0.02), 10, 1))", _UNBIASED),
     "a harmless rare branch": _columns("x + normal(0, 1) + 3 * (normal(0, 1) > 6)", _VARIANCE),
+    "a jump too rare to matter": _jump("30000 * bernoulli(1e-12)"),
+    "a hinge": _columns("x + normal(0, 1) + 3 * max(0, normal(0, 1) - 2.5)", _UNBIASED),
+    "a rare interaction": _columns(
+        "x + normal(0, 1) + 4 * bernoulli(0.1) * bernoulli(0.1) * normal(0, 1)", _UNBIASED
+    ),
     "a ratio far from its pole": _linear(
         {"expect": "coef.x1 / coef.x2", "equals": 0.2, "within": 0.01}, coef=[1, 5]
     ),

@@ -11,7 +11,10 @@ from fitgate_base.expressions.functions import CONDITIONS, Function
 from fitgate_base.expressions.syntax import Call, Node, walk
 from fitgate_generators.draws import DRAWS
 from fitgate_generators.trials.plan import Plan
-from fitgate_generators.trials.sites import RARE, Finder, Site, Tails, zero_crossing
+from fitgate_generators.trials.ranges import Ranges
+from fitgate_generators.trials.sites import RARE, Finder, Site, Tails, rare_extreme, zero_crossing
+
+_ENDS = 0, -1
 
 
 class Pusher:
@@ -29,6 +32,7 @@ class Pusher:
         self.singled_out: list[Floats] = []
         self.denominators: dict[Hashable, Floats] = {}
         """The values of each part of a denominator that is not a site."""
+        self._ranges = Ranges()
         self._met = 0
         self._weighed: set[Hashable] = set()
 
@@ -59,6 +63,12 @@ class Pusher:
                 self.singled_out.append(spread)
             for finder in finders.get(identity := _identity(node), ()) if finders else ():
                 values = self._part((scope, identity, finder), values, finder)
+            if self.plan is None:
+                possible = self._ranges.add(node, values, is_column=node is root)
+                self._find_extremes(scope, node, values, possible)
+            for key in ((scope, id(node), end) for end in _ENDS):
+                if key in self._places:
+                    values = self._push(key, values.copy(), self.sites[key])
             return values
 
         return evaluate(root, lookup, functions, adjust)
@@ -66,12 +76,19 @@ class Pusher:
     def _part(self, key: Hashable, values: Any, finder: Finder) -> Any:
         if key in self._places:
             return self._push(key, values.copy(), self.sites[key])
-        varies = np.ndim(values) == 2 and len(values) > 1 and values.dtype == float
+        varies = _varies(values)
         if self.plan is None and varies and (site := finder(values)):
             self.sites[key] = site
         elif varies and finder is zero_crossing:
             self.denominators[key] = values
         return values
+
+    def _find_extremes(self, scope: int, node: Node, values: Any, possible: Floats) -> None:
+        """Draws and conditions have sites of their own."""
+        is_plain = isinstance(node, Call) and node.function not in DRAWS | CONDITIONS
+        for end in _ENDS if is_plain and len(possible) > 1 and _varies(values) else ():
+            if site := rare_extreme(values, possible[end]):
+                self.sites[scope, id(node), end] = site
 
     def _push(self, key: Hashable, values: Any, site: Site) -> Any:
         assert self.plan
@@ -105,6 +122,10 @@ class Pusher:
             return (trials, rows), slots
         columns = (self.plan.column[trials] * len(values)).astype(int)
         return (columns, trials, rows), slots * len(values)
+
+
+def _varies(values: Any) -> bool:
+    return bool(np.ndim(values) == 2 and len(values) > 1 and values.dtype == float)
 
 
 def _rows_apart(node: Node, values: Any, groups: list[Node]) -> Floats | None:

@@ -18,6 +18,7 @@ _RARELY_TRUE = 0.05
 """The same for a condition. It is lower, since a forced one may contradict its own inputs."""
 _UNSEEN = 10
 """How many times a branch could be expected, and yet by chance not have been taken."""
+_NEGLIGIBLE = 1e-12
 _NEAREST = 20
 """How many values measure the density at zero."""
 _FEWEST_FOR_A_ROW = 50
@@ -39,7 +40,7 @@ class Tails:
 
 @dataclass(frozen=True)
 class Branch:
-    """A value that is 0 or 1, and is forced to one of them."""
+    """A value that seldom differs from its usual one, and is forced to."""
 
     rare_value: Any
     chance: Any
@@ -70,6 +71,23 @@ def condition(values: Floats) -> Site | None:
     if min(true, false) >= _RARELY_TRUE * values.size:
         return None
     return Branch(float(true < false), (min(true, false) + _UNSEEN) / values.size)
+
+
+def rare_extreme(values: Floats, possible: float) -> Site | None:
+    """For a part that nearly always has one value, though `possible` is an end of its range.
+
+    That end may never be reached, so it is used only if these values show too few others.
+    """
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return None
+    usual = float(np.median(finite[:: finite.size // _FEWEST_FOR_A_ROW | 1]))
+    distances = (finite - usual) / (possible - usual)
+    others = np.count_nonzero(np.abs(distances) > _NEGLIGIBLE)
+    if possible == usual or others >= _RARELY_TRUE * values.size:
+        return None
+    value = possible if others < _UNSEEN else finite[distances.argmax()]
+    return Branch(value, (others + _UNSEEN) / values.size) if value != usual else None
 
 
 def forced_true(values: Floats) -> Site | None:
