@@ -19,7 +19,7 @@ def column_functions(sampler: Sampler, size: int, n: int) -> dict[str, Function]
 
     # Scaling a standard draw is several times faster than NumPy's broadcast of parameters.
     def normal(mean: Any = 0.0, sd: Any = 1.0) -> Any:
-        return mean + _spread(sd) * sampler.draw("standard_normal", shape)
+        return _stretched(mean, _spread(sd), sampler.draw("standard_normal", shape))
 
     def bernoulli(p: Any = 0.5) -> Any:
         if np.any((p < 0) | (p > 1)):
@@ -43,8 +43,8 @@ def column_functions(sampler: Sampler, size: int, n: int) -> dict[str, Function]
         **row_functions(sampler.rng, size, n),
         "normal": normal,
         "lognormal": lambda mean=0.0, sd=1.0: np.exp(normal(mean, sd)),
-        "uniform": lambda low=0.0, high=1.0: (
-            low + _spread(high - low) * sampler.draw("random", shape)
+        "uniform": lambda low=0.0, high=1.0: _stretched(
+            low, _spread(high - low), sampler.draw("random", shape)
         ),
         "t": lambda df: sampler.draw("standard_t", shape, df),
         "laplace": lambda mean=0.0, scale=1.0: sampler.draw("laplace", shape, mean, scale),
@@ -54,6 +54,15 @@ def column_functions(sampler: Sampler, size: int, n: int) -> dict[str, Function]
         "bernoulli": bernoulli,
         "choice": choice,
     }
+
+
+def _stretched(shift: Any, scale: Any, drawn: Any) -> Any:
+    """shift + scale * drawn, in place, and with no pass over the draws that changes nothing."""
+    if np.ndim(scale) or scale != 1:
+        drawn *= scale
+    if np.ndim(shift) or shift != 0:
+        drawn += shift
+    return drawn
 
 
 def _spread(value: Any) -> Any:

@@ -101,11 +101,12 @@ class Linear(Generator):
             X_each = np.broadcast_to(X - X.mean(axis=2, keepdims=True), (len(X), size, self.n))
             noise, sd = whiten(np.concatenate([X_each, noise[None]]))[-1], np.sqrt(variance)
         columns, truth = self._columns(X, noise, sd), self._truth(variance)
-        return Block(size, columns, test, truth, stacked={self.predictor_names: X})
+        return Block(size, columns, test, truth, stacked={self.predictor_names: X}, complete=True)
 
     def _test_block(self, sampler: Sampler, size: int, sd: Any) -> Block:
         X = self._population.draw(sampler, size, self.test_n or 0, empirical=False)
-        return Block(size, self._columns(X, self._unscaled_noise(X, sampler, size)[0], sd))
+        noise = self._unscaled_noise(X, sampler, size)[0]
+        return Block(size, self._columns(X, noise, sd), complete=True)
 
     def _unscaled_noise(self, X: Floats, sampler: Sampler, size: int) -> tuple[Floats, Any]:
         """The noise before it is given its size, and its variance averaged over rows."""

@@ -20,7 +20,7 @@ def complete_rows(block: Block, names: Iterable[str]) -> Flags:
             raise block_error(block, unknown("column", name, block.columns))
         column = block.columns[name]
         # The minimum is NaN if any value is, and takes no memory to find.
-        if column.dtype.kind == "U" or np.isnan(column.min(initial=0)):
+        if not block.complete and (column.dtype.kind == "U" or np.isnan(column.min(initial=0))):
             complete = complete & ~is_missing(column)
     return complete
 

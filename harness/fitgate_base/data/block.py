@@ -40,6 +40,8 @@ class Block:
     origin: Origin | None = None
     stacked: Mapping[tuple[str, ...], Floats] = field(default_factory=dict)
     """Columns that already lie in one (column, replicate, row) array, which spares a copy."""
+    complete: bool = False
+    """It is known to have no missing value, which spares a search."""
 
     @property
     def n(self) -> int:
@@ -47,6 +49,8 @@ class Block:
 
     def take(self, start: int, stop: int) -> "Block":
         """The replicates from `start` up to `stop`."""
+        if (start, stop) == (0, self.size):
+            return self
 
         def cut(values: Any) -> Any:
             return values[start:stop] if np.ndim(values) and len(values) > 1 else values
@@ -57,4 +61,4 @@ class Block:
         stacked = {
             names: a[:, start:stop] if a.shape[1] > 1 else a for names, a in self.stacked.items()
         }
-        return Block(stop - start, columns, test, truth, self.origin, stacked)
+        return Block(stop - start, columns, test, truth, self.origin, stacked, self.complete)

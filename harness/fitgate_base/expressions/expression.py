@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -35,11 +36,11 @@ class Expression:
     def __str__(self) -> str:
         return self.text
 
-    @property
+    @cached_property
     def names(self) -> tuple[Name, ...]:
         return names_in(self.root)
 
-    @property
+    @cached_property
     def functions(self) -> frozenset[str]:
         return frozenset(node.function for node in walk(self.root) if isinstance(node, Call))
 
