@@ -38,7 +38,17 @@ WITH_PANDAS = {
 
 
 @pytest.mark.parametrize("call", WITH_PANDAS)
-@pytest.mark.parametrize("group", [None, "row^2 % 7", "poisson(3)", "choice('a', 'b', 'c')"])
+@pytest.mark.parametrize(
+    "group",
+    [
+        None,
+        "row^2 % 7",
+        "poisson(3)",
+        "poisson(3) / 4",
+        "65536 * poisson(3)",
+        "choice('a', 'b', 'c')",
+    ],
+)
 @pytest.mark.parametrize("x", ["row % 5", "where(bernoulli(0.9), round(normal(0, 2)), nan)"])
 def test_each_row_function_matches_pandas(call, group, x):
     columns = {

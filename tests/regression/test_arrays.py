@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fitgate.fitting.arrays import exact_ols, knn, mae, ols, r2, rmse, squared_error
-from fitgate.regression.metrics import score
+from fitgate.regression.metrics import _rescaled_weighted_score, score
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -156,3 +156,15 @@ def test_large_inputs_are_not_copied(large, options):
     tracemalloc.stop()
     assert peak < sum(part.nbytes for part in large) / 2
     assert pickle.loads(pickle.dumps(fit)).mae == pytest.approx(fit.mae)
+
+
+@pytest.mark.parametrize("name", ["r2", "rmse", "mse", "sse", "mae"])
+@pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-170), (0, 1e120)])
+@pytest.mark.parametrize("heaviest", [1, 1e-300, 1e200])
+def test_weighted_scores_of_long_data_match_those_of_rescaled_data(name, offset, scale, heaviest):
+    rng = np.random.default_rng(0)
+    truth, predicted = offset + scale * rng.normal(size=(2, 9000))
+    weights = heaviest * rng.random(9000) * (np.arange(9000) % 5 > 0)
+    with np.errstate(all="ignore"):
+        right = _rescaled_weighted_score(name, truth, predicted, weights)
+    assert score(name, truth, predicted, weights) == pytest.approx(right, rel=1e-12, abs=0)

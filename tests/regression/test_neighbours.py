@@ -6,7 +6,7 @@ from fitgate.regression.neighbours import predict
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-SHAPES = [(40, 1), (40, 3), (1500, 1), (1500, 3), (1500, 12)]
+SHAPES = [(40, 1), (40, 3), (1500, 1), (1500, 3), (1500, 12), (4100, 2)]
 
 
 def by_sorting(X, y, new, k):
@@ -55,3 +55,13 @@ def test_missing_values_give_nan_where_they_matter():
     right = by_sorting(X, y, new, 3)
     X[0, 3, 1] = new[1, 2, 0] = right[0] = right[1, 2] = np.nan
     assert_allclose(predict(X, y, new, 3), right)
+
+
+def test_many_new_rows_come_back_in_their_own_order():
+    rng = np.random.default_rng(0)
+    X, y, new = (
+        rng.normal(size=(1, 300, 3)),
+        rng.normal(size=(1, 300)),
+        rng.normal(size=(1, 4100, 3)),
+    )
+    assert_allclose(predict(X, y, new, 4), by_sorting(X, y, new, 4), atol=1e-14)

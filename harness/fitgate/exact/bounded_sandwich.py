@@ -107,20 +107,20 @@ class BoundedSandwich:
         for rows in system.columns.chunks():
             columns = system.columns.scaled(rows)
             products = dot_products(factors, Twofold(columns.T, np.zeros(1))).high
-            pulls, residuals = products[:-1], products[-1]
+            sensitivities, residuals = products[:-1], products[-1]
             weights = 1.0 if system.weights is None else system.weights.scaled(rows)[0]
             share = np.full(1, 8 * ROUNDING)
             if power := LEVERAGE_POWER.get(system.design.cov):
                 terms = columns[system.terms] * weights
-                left = 1 - (pulls * terms).sum(axis=0)
-                doubt = unknown[:-1] + (system.k + 3) * ROUNDING * np.abs(pulls)
+                left = 1 - (sensitivities * terms).sum(axis=0)
+                doubt = unknown[:-1] + (system.k + 3) * ROUNDING * np.abs(sensitivities)
                 doubt = (doubt * np.abs(terms)).sum(axis=0)
                 share = share + np.where(left > 4 * doubt, 2 * doubt / left, np.inf)
                 weights = weights / left ** (power / 2)
-            influences[:, rows] = pulls * (weights * residuals)
+            influences[:, rows] = sensitivities * (weights * residuals)
             of_residuals = weights * (unknown[-1] + share * np.abs(residuals))
-            of_pulls = weights * (np.abs(residuals) + unknown[-1])
-            errors[:, rows] = np.abs(pulls) * of_residuals + unknown[:-1] * of_pulls
+            of_sensitivities = weights * (np.abs(residuals) + unknown[-1])
+            errors[:, rows] = np.abs(sensitivities) * of_residuals + unknown[:-1] * of_sensitivities
         return influences, errors
 
     def _factors(self) -> Twofold:
