@@ -74,7 +74,7 @@ def _elastic_net(X: Any, y: Any, weights: Any, penalised: Any, data: Mapping[str
         try:
             if len(on):
                 coef[on] = _solve(products[np.ix_(on, on)], (targets - l1 * signs)[on])
-        except (ZeroDivisionError, TypeError):
+        except ZeroDivisionError, TypeError:
             continue
         candidates.append(coef)
     return min(candidates, key=lambda b: b @ products @ b / 2 - targets @ b + l1 @ np.abs(b))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,8 +25,6 @@ _JOINED_SIZE = 400
 """Once there are enough blocks to share among the cores, several are fetched and fitted at once.
 Each keeps its own stream."""
 _FIRST_CALLS = 8
-
-T = TypeVar("T")
 
 
 class Python(Generator):
@@ -98,7 +96,7 @@ class Python(Generator):
         """Some data sets that show the function's habits, and whether it drew from its stream."""
         return self._call(DataFunction.tables, [stream(self.key)], _FIRST_CALLS)
 
-    def _call(self, method: Callable[..., T], rngs: Streams, *arguments: Any) -> T:
+    def _call[T](self, method: Callable[..., T], rngs: Streams, *arguments: Any) -> T:
         context = self._context
         try:
             function = DataFunction(*self.code, context.params, context.request)

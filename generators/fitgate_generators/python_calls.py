@@ -1,6 +1,5 @@
 """In the worker: call the user's data function many times, and stack what it returns."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate_base.arrays import Column
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables import ColumnRequest, from_frame
 from fitgate_base.errors import InputError
+from fitgate_base.parameters import signature_of
 from fitgate_base.process import worker
 from fitgate_base.process.loading import blame, load_object
 
@@ -67,7 +68,7 @@ class DataFunction:
         function, params = load_object(self.place, self.name), self.params
         if not callable(function):
             raise InputError(f"{self.name} is not a function")
-        accepted = inspect.signature(function).parameters
+        accepted = signature_of(function).parameters
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
             params = {key: value for key, value in params.items() if key in accepted}
         reader = _reader(self.name, self.request)
@@ -88,8 +89,6 @@ class _Reader:
     columns are plain numbers, later results of the same form are only copied."""
 
     def __init__(self, function_name: str, request: ColumnRequest) -> None:
-        import pandas as pd
-
         self._frame_type = pd.DataFrame
         self._function_name, self._request = function_name, request
         self._labels: Any = None

@@ -86,7 +86,7 @@ def as_column(value: Any, n: int) -> Column:
     array = np.atleast_2d(value)
     if array.dtype.kind != "U":
         array = array.astype(float, copy=False)
-    return array if array.shape[1] == n else np.repeat(array, n, axis=1)
+    return np.asarray(array if array.shape[1] == n else np.repeat(array, n, axis=1))
 
 
 def with_group_summaries(node: Node, draws: frozenset[str], group: Node | None = None) -> Node:

@@ -39,7 +39,7 @@ class InputError(ValueError):
             place.append(f"line {self.line}")
         return f"{', '.join(place)}: {self.message}" if place else self.message
 
-    def under(self, *key: str | int) -> "InputError":
+    def under(self, *key: str | int) -> InputError:
         """The same error, seen from the settings that enclose it."""
         return InputError(self.message, self.file, self.line, (*key, *self.key))
 

@@ -10,7 +10,7 @@ import numpy as np
 def numbers_to_json(value: Any) -> Any:
     """Arrays become lists; NaN and infinities become the text that `float` reads back."""
     if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind != "f" or np.isfinite(value).all():
+        if value.dtype.kind != "f" or np.isfinite(np.asarray(value)).all():
             return value.tolist()
         value = value.tolist()
     if isinstance(value, Mapping):

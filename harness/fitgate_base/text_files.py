@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy from charset_normalizer import from_bytes
+
 from fitgate_base.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -23,8 +25,6 @@ def read_text(path: Path, most_bytes: int) -> str:
 def as_utf8(raw: bytes) -> bytes:
     if raw.isascii() and b"\0" not in raw:
         return raw
-    from charset_normalizer import from_bytes
-
     # Its own ranking suits prose: in a table of numbers it takes valid UTF-8 for Windows-1252.
     readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)

@@ -2,12 +2,15 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from fitgate_reports.results.run import Run
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from fitgate_reports.formats.frame import to_frame
+lazy from fitgate_reports.formats.html.page import render_for_notebook
+lazy from fitgate_reports.formats.terminal import explain
+lazy from fitgate_reports.formats.wording import tally
+lazy from fitgate_reports.output.folder import write
 
 
 class Report(Run):
@@ -22,32 +25,22 @@ class Report(Run):
     ('fail', 1, 1)
     """
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return a DataFrame with a row for each check and each shown figure."""
-        from fitgate_reports.formats.frame import to_frame
-
         return to_frame(self)
 
     def write(self, folder: str | PathLike[str]) -> None:
         """Write every format and the counterexamples, replacing an earlier run's."""
-        from fitgate_reports.output.folder import write
-
         write(self, Path(folder))
 
     def assert_passed(self) -> None:
         """Raise AssertionError, with the failures spelled out, for any verdict but a pass."""
         __tracebackhide__ = True
         if self.verdict != "pass":
-            from fitgate_reports.formats.terminal import explain
-
             raise AssertionError(explain(self))
 
     def __repr__(self) -> str:
-        from fitgate_reports.formats.wording import tally
-
         return f"<Report {self.verdict}: {tally(self)}>"
 
     def _repr_html_(self) -> str:
-        from fitgate_reports.formats.html.page import render_for_notebook
-
         return render_for_notebook(self)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy from scipy import special
 
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
@@ -48,8 +49,6 @@ class Shaped(Settings):
             return z
         if self.distribution == "lognormal":
             return np.asarray((np.exp(z) - _LOGNORMAL_MEAN) / _LOGNORMAL_SD)
-        from scipy import special
-
         # The three others are symmetric, and the lower tail keeps its digits.
         tail = special.ndtr(-np.abs(z))
         if self.distribution == "uniform":

@@ -33,7 +33,7 @@ class Predictors(Shaped):
     fixed: bool = False
     """Draw them once for each cell, not for each replicate."""
 
-    def population(self, count: int) -> "Population":
+    def population(self, count: int) -> Population:
         correlation = self._matrix(count)
         root = _root(correlation, "no variables can have these correlations together")
         independent = np.array_equal(correlation, np.eye(count))
@@ -53,7 +53,9 @@ class Predictors(Shaped):
     def _matrix(self, count: int) -> Floats:
         given = self.correlation
         if isinstance(given, Autoregressive):
-            return given.ar1 ** np.abs(np.subtract.outer(range(count), range(count)), dtype=float)
+            return np.asarray(
+                given.ar1 ** np.abs(np.subtract.outer(range(count), range(count)), dtype=float)
+            )
         if not isinstance(given, tuple):
             return np.where(np.eye(count), 1.0, given)
         if [len(row) for row in given] != [count] * count:
@@ -123,7 +125,7 @@ def whiten(columns: Floats) -> Floats:
 
 
 def _mix(root: Floats, columns: Floats) -> Floats:
-    return (root @ columns.reshape(len(root), -1)).reshape(columns.shape)
+    return np.asarray((root @ columns.reshape(len(root), -1)).reshape(columns.shape))
 
 
 def _root(correlation: Floats, reason: str) -> Floats:

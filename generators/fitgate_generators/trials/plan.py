@@ -46,7 +46,7 @@ class Plan:
         singled_out: Sequence[Floats],
         wanted: int,
         rng: np.random.Generator,
-    ) -> "Plan":
+    ) -> Plan:
         """About `wanted` trials, or more if there are many sites."""
         sites = without_lone_forcing(sites)
         count = len(sites)
@@ -88,6 +88,6 @@ class Plan:
         rows = np.searchsorted(np.cumsum(chances)[:-1], self.row[trials])
         return rows, 1 / chances[rows]
 
-    def take(self, start: int, stop: int) -> "Plan":
+    def take(self, start: int, stop: int) -> Plan:
         arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
         return replace(self, **{name: array[start:stop] for name, array in arrays.items()})  # type: ignore[arg-type]

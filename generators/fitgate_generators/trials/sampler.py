@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate_base.arrays import Flags, Floats, Ints
 from fitgate_base.expressions.expression import Expression, Lookup
@@ -58,8 +59,6 @@ def _uniform(chance: Floats, upper: Flags, low: Any = 0.0, high: Any = 1.0) -> A
 
 
 def _t(chance: Floats, upper: Flags, df: Any) -> Any:
-    from scipy import special
-
     return signed(np.abs(special.stdtrit(df, chance)), upper)
 
 
@@ -72,16 +71,12 @@ def _exponential(chance: Floats, upper: Flags, mean: Any) -> Any:
 
 
 def _chisquare(chance: Floats, upper: Flags, df: Any) -> Any:
-    from scipy import special
-
     high, low = special.gammainccinv(df / 2, chance), special.gammaincinv(df / 2, chance)
     return 2 * np.where(upper, high, low)
 
 
 def _poisson(chance: Floats, upper: Flags, mean: Any) -> Any:
     """By bisection: SciPy's own inverse works on 1 − chance, which rounds to 1."""
-    from scipy import special
-
     low, high = np.full(len(chance), -1.0), np.ceil(mean + 12 * np.sqrt(mean) + 40)
     for _ in range(int(np.log2(high.max(initial=1) + 1)) + 1):
         middle = np.ceil((low + high) / 2)

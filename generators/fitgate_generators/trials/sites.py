@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate_base.arrays import Flags, Floats
 from fitgate_base.expressions.functions import CONDITIONS, STEPS
@@ -52,8 +53,6 @@ Site = Tails | Branch
 
 
 def normal_quantile(chance: Floats, upper: Flags, mean: Any = 0.0, sd: Any = 1.0) -> Any:
-    from scipy import special
-
     return mean + sd * signed(-special.ndtri(chance), upper)
 
 
@@ -142,8 +141,6 @@ def bell_shaped(values: Floats) -> Site | None:
 
     If it spreads as far both ways as a normal variable does, it is given a normal's tails.
     """
-    from scipy import special
-
     axis = 0 if len(values) >= _FEWEST_FOR_A_ROW else None
     mean, sd = values.mean(axis=axis), values.std(axis=axis)
     scores = (values - mean) / sd

@@ -12,6 +12,7 @@ from fitgate_reports.formats.names import DEFAULT_FOLDER
 from fitgate_reports.output.lock import locked
 from fitgate_reports.output.stale import remove_reports
 from fitgate_reports.text import printable
+lazy from fitgate.cli.app import app
 
 
 def main() -> None:
@@ -19,8 +20,6 @@ def main() -> None:
         spell_missing_symbols(stream)  # type: ignore[arg-type]
     try:
         _remove_last_verdict(sys.argv[1:])
-        from fitgate.cli.app import app
-
         app(prog_name="fitgate")
     except InputError as error:
         _refuse(str(error))

@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs, so that `--help` answers at once."""
 
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -25,8 +26,6 @@ app.command()(setup_commands.schema)
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         typer.echo(f"fitgate {version('fitgate')}")
         raise typer.Exit
 

@@ -4,14 +4,15 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from fitgate_base.errors import InputError
-
-if TYPE_CHECKING:
-    from fitgate.fitting.frames import Analysis
+lazy from fitgate.fitting.frames import Analysis, analyse
+lazy from fitgate_reports.formats.fit_page import render_fit_page
+lazy from fitgate_reports.output.files import write_plots
+lazy from fitgate_reports.text import counted
 
 
 def fit(
@@ -44,8 +45,6 @@ def fit(
     ] = None,
 ) -> None:
     """Fit one model to a file, and print the regression summary and residual tests."""
-    from fitgate.fitting.frames import analyse
-
     if plots is not None:
         _protect_inputs(plots, (data, test, predict))
     analysis = analyse(formula, data, weights=weights, cov=cov, groups=groups, lags=lags, test=test)
@@ -75,10 +74,7 @@ def _protect_inputs(plots: Path, inputs: Iterable[Path | None]) -> None:
         raise InputError("--plots would overwrite this file, which is not an .html page", plots)
 
 
-def _write_plots(path: Path, analysis: "Analysis") -> None:
-    from fitgate_reports.formats.fit_page import render_fit_page
-    from fitgate_reports.output.files import write_plots
-
+def _write_plots(path: Path, analysis: Analysis) -> None:
     page = render_fit_page(
         title=str(analysis.fit.formula),
         summary=analysis.fit.summary(),
@@ -92,7 +88,7 @@ def _write_plots(path: Path, analysis: "Analysis") -> None:
     write_plots(path, page)
 
 
-def _as_json(analysis: "Analysis", predictions: list[float]) -> dict[str, object]:
+def _as_json(analysis: Analysis, predictions: list[float]) -> dict[str, object]:
     result = analysis.fit
     values = {"formula": result.formula, **result.to_dict()}
     if analysis.block.test is not None:
@@ -113,7 +109,7 @@ def _numbered(predictions: list[float]) -> Iterator[str]:
         yield f"  {row:>{width}}  {'NA' if math.isnan(value) else f'{value:.10g}'}"
 
 
-def _notes(analysis: "Analysis", predictions: list[float], plots: Path | None) -> Iterator[str]:
+def _notes(analysis: Analysis, predictions: list[float], plots: Path | None) -> Iterator[str]:
     if analysis.test_dropped:
         yield f"Dropped {_rows(analysis.test_dropped)} of the test file for missing values."
     if gaps := sum(map(math.isnan, predictions)):
@@ -123,6 +119,4 @@ def _notes(analysis: "Analysis", predictions: list[float], plots: Path | None) -
 
 
 def _rows(count: int) -> str:
-    from fitgate_reports.text import counted
-
     return counted(count, "row")

@@ -5,16 +5,27 @@ import signal
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import fitgate
 from fitgate.cli import options
-
-if TYPE_CHECKING:
-    from fitgate.simulation.runner.progress import Progress
-    from fitgate_reports.report import Report
+lazy from fitgate.cli.progress_bar import progress_bar
+lazy from fitgate.kinds.registry import find_kind
+lazy from fitgate.simulation.replay import replay as run_again
+lazy from fitgate.simulation.runner.plan import make_plan
+lazy from fitgate.simulation.runner.progress import Progress
+lazy from fitgate.simulation.runner.run import select
+lazy from fitgate.simulation.runner.selection import Selection
+lazy from fitgate.simulation.scenario.options import Options
+lazy from fitgate_base.process import worker
+lazy from fitgate_reports.formats import markdown
+lazy from fitgate_reports.formats.terminal import print_report
+lazy from fitgate_reports.formats.wording import describe
+lazy from fitgate_reports.output import folder
+lazy from fitgate_reports.report import Report
+lazy from fitgate_reports.text import printable
 
 
 @options.with_shared
@@ -36,7 +47,7 @@ def run(
 ) -> None:
     """Run scenario files, and write pass/fail reports."""
 
-    def work(progress: "Progress") -> "Report":
+    def work(progress: Progress) -> Report:
         return fitgate.run(
             paths or "scenarios",
             subject=subject,
@@ -68,7 +79,7 @@ def check(
 ) -> None:
     """Find the faults in an implementation, with their causes. Needs no YAML."""
 
-    def work(progress: "Progress") -> "Report":
+    def work(progress: Progress) -> Report:
         return fitgate.check(
             subject, level=level, strd=strd, progress=progress, **shared.for_python()
         )
@@ -84,10 +95,7 @@ def replay(
     kind: options.Kind = None,
 ) -> None:
     """Run one saved failure again, in this process, so that a debugger works."""
-    from fitgate.simulation.replay import replay
-    from fitgate_reports.formats.wording import describe
-
-    report = replay(counterexample, subject, kind)
+    report = run_again(counterexample, subject, kind)
     typer.echo(describe(report.checks[0]))
     raise typer.Exit(report.exit_code)
 
@@ -101,14 +109,6 @@ def list_checks(
     skip: options.Skip = None,
 ) -> None:
     """Print the id of each check that a run would make. Fits nothing."""
-    from fitgate.kinds.registry import find_kind
-    from fitgate.simulation.runner.plan import make_plan
-    from fitgate.simulation.runner.run import select
-    from fitgate.simulation.runner.selection import Selection
-    from fitgate.simulation.scenario.options import Options
-    from fitgate_base.process import worker
-    from fitgate_reports.text import printable
-
     given = Options(
         None, subject, find_kind(kind) if kind else None, options.assignments(assignments)
     )
@@ -120,13 +120,7 @@ def list_checks(
             typer.echo(printable(claim.label.id))
 
 
-def _gate(work: Callable[["Progress"], "Report"], out: Path, baseline: Path | None) -> None:
-    from fitgate.cli.progress_bar import progress_bar
-    from fitgate_reports.formats import markdown
-    from fitgate_reports.formats.terminal import print_report
-    from fitgate_reports.output import folder
-    from fitgate_reports.report import Report
-
+def _gate(work: Callable[[Progress], Report], out: Path, baseline: Path | None) -> None:
     # A cancelled CI job gets its report, and loses its workers, as after Ctrl-C.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)

@@ -5,15 +5,20 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from fitgate.cli import options
 from fitgate_base.errors import InputError
-
-if TYPE_CHECKING:
-    from fitgate.simulation.datasets import DataSet
+lazy from fitgate.simulation.datasets import DataSet
+lazy from fitgate.simulation.runner.plan import require_overrides_used
+lazy from fitgate.simulation.scenario.document import read_document
+lazy from fitgate.simulation.scenario.options import Options
+lazy from fitgate.simulation.scenario.study import Study
+lazy from fitgate_base.process import worker
+lazy from fitgate_reports.output.files import write_atomically
+lazy from fitgate_reports.text import cell_label, counted, csv_text, number, printable
 
 
 def generate(
@@ -29,14 +34,6 @@ def generate(
     test_rows: Annotated[bool, typer.Option("--test-rows", help="Write the test set.")] = False,
 ) -> None:
     """Write one data set as CSV, and print requested beside achieved moments."""
-    from fitgate.simulation.datasets import DataSet
-    from fitgate.simulation.runner.plan import require_overrides_used
-    from fitgate.simulation.scenario.document import read_document
-    from fitgate.simulation.scenario.options import Options
-    from fitgate.simulation.scenario.study import Study
-    from fitgate_base.process import worker
-    from fitgate_reports.text import cell_label, counted, printable
-
     given = Options(seed, overrides=options.assignments(assignments))
     with worker.scope():
         study = Study(read_document(scenario), given)
@@ -53,7 +50,7 @@ def generate(
     typer.echo("\n".join(map(printable, [heading, *_moments(data)])), err=out is None)
 
 
-def _as_csv(data: "DataSet") -> str:
+def _as_csv(data: DataSet) -> str:
     text = io.StringIO()
     columns = ([name, *column.tolist()] for name, column in data.columns.items())
     csv.writer(text, lineterminator="\n").writerows(map(_cells, zip(*columns, strict=True)))
@@ -61,8 +58,6 @@ def _as_csv(data: "DataSet") -> str:
 
 
 def _cells(row: Iterable[Any]) -> Iterator[Any]:
-    from fitgate_reports.text import csv_text
-
     for value in row:
         if isinstance(value, str):
             yield csv_text(value)
@@ -71,8 +66,6 @@ def _cells(row: Iterable[Any]) -> Iterator[Any]:
 
 
 def _write(path: Path, text: str, inputs: list[Path]) -> None:
-    from fitgate_reports.output.files import write_atomically
-
     if path.exists() and any(path.samefile(source) for source in inputs):
         raise InputError("--out would overwrite this input file; choose another name", path)
     try:
@@ -85,9 +78,7 @@ def _write(path: Path, text: str, inputs: list[Path]) -> None:
         raise InputError(f"cannot be written: {error.strerror}", path) from None
 
 
-def _moments(data: "DataSet") -> Iterator[str]:
-    from fitgate_reports.text import number
-
+def _moments(data: DataSet) -> Iterator[str]:
     moments = data.moments
     width = max(map(len, moments), default=0)
     if moments:

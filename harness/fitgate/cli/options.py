@@ -12,6 +12,7 @@ from typer import Argument, Option
 from fitgate_base.errors import InputError
 from fitgate_base.process import DEFAULT_TIMEOUT
 from fitgate_reports.formats.names import DEFAULT_FOLDER
+lazy from fitgate.simulation.scenario.document import parse_yaml, refuse_yes_or_no
 
 DEFAULT_OUT = Path(DEFAULT_FOLDER)
 
@@ -99,8 +100,6 @@ def with_shared(command: Callable[..., None]) -> Callable[..., None]:
 
 def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
     """Values are read as YAML, as they would be in a scenario."""
-    from fitgate.simulation.scenario.document import parse_yaml, refuse_yes_or_no
-
     found = {}
     for assignment in texts or ():
         key, _, text = (part.strip() for part in assignment.partition("="))

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy from rich import progress
+lazy from rich.console import Console
+
 from fitgate.simulation.runner.progress import Progress
 
 _SECONDS_BEFORE_SHOWING = 1.0
@@ -33,9 +36,6 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _bar() -> Any:
-    from rich import progress
-    from rich.console import Console
-
     words = progress.TextColumn("{task.description}", markup=False)
     columns = progress.BarColumn(), progress.TimeElapsedColumn(), words
     return progress.Progress(*columns, console=Console(stderr=True), transient=True)

@@ -3,10 +3,13 @@
 import json
 from pathlib import Path
 from typing import Annotated
+lazy from importlib.metadata import distribution
 
 import typer
 
 from fitgate_base.errors import InputError
+lazy from fitgate.simulation.schema import scenario_schema
+lazy from fitgate_reports.text import printable
 
 _SCENARIO = "scenarios/starter.fitgate.yaml"
 _WORKFLOW = ".github/workflows/fitgate.yml"
@@ -36,8 +39,6 @@ def _starter(name: str) -> str:
 
 
 def _write_new(path: Path, text: str) -> bool:
-    from fitgate_reports.text import printable
-
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() or path.is_symlink():
@@ -53,8 +54,6 @@ def _write_new(path: Path, text: str) -> bool:
 
 def _installed_from() -> str:
     """The URL that pip recorded (PEP 610, without any password), if CI could reach it too."""
-    from importlib.metadata import distribution
-
     record = json.loads(distribution("fitgate").read_text("direct_url.json") or "{}")
     url = str(record.get("url", ""))
     if not url.startswith("https://"):
@@ -65,6 +64,4 @@ def _installed_from() -> str:
 
 def schema() -> None:
     """Print the JSON Schema of scenarios, for an editor's completion and help."""
-    from fitgate.simulation.schema import scenario_schema
-
     typer.echo(json.dumps(scenario_schema(), indent=2))

@@ -29,7 +29,7 @@ class Condition:
     not_with: tuple[str, ...] = ()
     """The names of conditions that contradict it, or with which no one answer is agreed."""
 
-    def goes_with(self, other: "Condition") -> bool:
+    def goes_with(self, other: Condition) -> bool:
         return other.name not in self.not_with and self.name not in other.not_with
 
 

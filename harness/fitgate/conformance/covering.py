@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import combinations, product
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
 
 
-def covering_array(
+def covering_array[T: Hashable](
     factors: Sequence[Sequence[T]],
     strength: int,
     compatible: Callable[[T, T], bool],

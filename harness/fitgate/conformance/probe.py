@@ -4,12 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import Any, TypeVar
+from typing import Any
 
 from fitgate.oracle.case import Case
 from fitgate.oracle.tolerance import Precision
-
-_Cases = TypeVar("_Cases", bound=Callable[..., Iterable[Case]])
 
 
 class Level(IntEnum):
@@ -89,8 +87,10 @@ class Family:
     level: Level
     probes: list[Probe] = field(default_factory=list)
 
-    def probe(self, name: str, **settings: Any) -> Callable[[_Cases], _Cases]:
-        def add(cases: _Cases) -> _Cases:
+    def probe[Cases: Callable[..., Iterable[Case]]](
+        self, name: str, **settings: Any
+    ) -> Callable[[Cases], Cases]:
+        def add(cases: Cases) -> Cases:
             given = {"level": self.level, **settings}
             self.probes.append(Probe(f"{self.name}/{name}", cases=cases, **given))
             return cases

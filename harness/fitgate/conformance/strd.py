@@ -80,7 +80,8 @@ def certified_digits(value: ArrayLike, certified: ArrayLike) -> Floats:
     >>> certified_digits([1.001, np.nan, 1e-9], [1, 1, 0]).round(1)
     array([3., 0., 9.])
     """
-    size = np.where(np.equal(certified, 0), 1, np.abs(certified))
+    certified = np.asarray(certified)
+    size = np.where(certified == 0, 1, np.abs(certified))
     return np.minimum(right_digits(value, certified, size), CERTIFIED_DIGITS)
 
 

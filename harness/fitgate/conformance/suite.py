@@ -37,7 +37,7 @@ class Seen:
     """The fewest rows that it takes, if it has such a limit."""
 
     @classmethod
-    def of(cls, probe: Probe, log: ProbeLog, minimum: int) -> "Seen":
+    def of(cls, probe: Probe, log: ProbeLog, minimum: int) -> Seen:
         slow = f"{probe.id} tried only {log.cut_short}, because the subject is slow"
         telling = [each for each in log.steps if each.case.design.n <= _MOST_ROWS_TELLING]
         return cls().plus(
@@ -50,7 +50,7 @@ class Seen:
             )
         )
 
-    def plus(self, more: "Seen") -> "Seen":
+    def plus(self, more: Seen) -> Seen:
         pairs = zip(vars(self).values(), vars(more).values(), strict=True)
         return Seen(*(tuple(dict.fromkeys(old + new)) for old, new in pairs))
 
@@ -109,7 +109,7 @@ class Suite:
         check = self.checks[check_id]
         return isinstance(check, Law) or (check.level > Level.BASIC and not check.is_crossed)
 
-    def fresh(self) -> "Suite":
+    def fresh(self) -> Suite:
         """For another process. This one has made sure of the subject's shape."""
         subject = self._runner.caller.subject
         return Suite(subject, self.level, self.tolerance, self.seed, None, self.strd)

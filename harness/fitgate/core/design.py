@@ -88,12 +88,12 @@ class Design:
     def arrays(self) -> dict[str, Any]:
         return {name: array for name in ARRAYS if (array := getattr(self, name)) is not None}
 
-    def take(self, start: int, stop: int) -> "Design":
+    def take(self, start: int, stop: int) -> Design:
         """The replicates from `start` up to `stop`."""
         varying = {name: array[start:stop] for name, array in self.arrays.items() if len(array) > 1}
         return replace(self, **varying, seed=None if self.seed is None else self.seed + start)
 
-    def replicate(self, index: int) -> "Design":
+    def replicate(self, index: int) -> Design:
         """One replicate, without the rows that it lacks."""
         one = self.take(index, index + 1)
         if (scored := one.test_kept) is not None:
@@ -103,7 +103,7 @@ class Design:
             one = replace(replace(one, **picked), test_kept=None)
         return one if one.kept is None else replace(one.rows(one.kept[0]), kept=None)
 
-    def rows(self, chosen: Any) -> "Design":
+    def rows(self, chosen: Any) -> Design:
         """The same design on the training rows that `chosen` indexes."""
         picked = {name: a[:, chosen] for name, a in self.arrays.items() if name in ROW_ARRAYS}
         return replace(self, **picked)
@@ -112,20 +112,20 @@ class Design:
         """How many copies of the first replicate make at least that many rows that count."""
         return max(-(-rows // max(self.rows_counted, 1)), 1)
 
-    def repeated(self, copies: int) -> "Design":
+    def repeated(self, copies: int) -> Design:
         return self.rows(list(range(self.n)) * copies) if copies > 1 else self
 
-    def with_params(self, **changes: float) -> "Design":
+    def with_params(self, **changes: float) -> Design:
         return replace(self, params={**self.params, **changes})
 
-    def with_columns(self, change: Callable[[Floats], Floats]) -> "Design":
+    def with_columns(self, change: Callable[[Floats], Floats]) -> Design:
         """The same change made to the training rows' predictors and the test rows'."""
         X, X_test = change(self.X), None if self.X_test is None else change(self.X_test)
         same = X.shape[2] == len(self.predictors)
         names = self.predictors if same else predictor_names(X.shape[2])
         return replace(self, X=X, X_test=X_test, predictors=names)
 
-    def with_outcome(self, change: Callable[[Floats], Floats]) -> "Design":
+    def with_outcome(self, change: Callable[[Floats], Floats]) -> Design:
         """The same change made to y and to the predictions that are scored against it."""
         predicted = None if self.predicted is None else change(self.predicted)
         return replace(self, y=change(self.y), predicted=predicted)

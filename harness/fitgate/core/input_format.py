@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate.core.batches import scaled_sizes
 from fitgate.core.design import Design
@@ -75,7 +76,7 @@ class InputFormat:
                 np.array_equal(a.astype(self._dtype(r)), a, equal_nan=True) for r, a in arrays
             )
 
-    def in_float32(self) -> "InputFormat":
+    def in_float32(self) -> InputFormat:
         """With float32 in place of each float64."""
         dtypes = "x_dtype", "y_dtype", "weights_dtype"
         single: dict[str, Any] = {n: "float32" for n in dtypes if getattr(self, n) == "float64"}
@@ -107,8 +108,6 @@ class InputFormat:
         if self.container == "list":
             return array.tolist()
         if self.container == "labelled":
-            import pandas as pd
-
             labels = np.arange(len(array))
             wrap = pd.DataFrame if array.ndim == 2 else pd.Series
             return wrap(array, index=labels[::-1] if role == "y" else labels)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 import numpy as np
 from flint import arb, arb_mat, ctx
@@ -63,10 +63,7 @@ class OneFit(ABC):
         return score(metric, self.design.y_test[0], np.array(self.predictions(), dtype=float))
 
 
-Fit = TypeVar("Fit", bound=OneFit)
-
-
-class ExactBlock(ABC, Generic[Fit]):
+class ExactBlock[Fit: OneFit](ABC):
     """The right answers for a design, each worked out when first asked for."""
 
     names: ClassVar[tuple[str, ...]] = ("coef", "nobs", *_ON_NEW_ROWS)

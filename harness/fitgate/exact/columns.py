@@ -67,7 +67,7 @@ class Columns:
             self._last_integers = rows, mantissas.astype(object) << np.maximum(shifts, 0)
         return self._last_integers[1]
 
-    def gram(self, weights: "Columns | None" = None) -> Integers:
+    def gram(self, weights: Columns | None = None) -> Integers:
         """Σ w·a·b for each pair of columns, in the product of the three's units."""
         total = np.zeros((self.count, self.count), dtype=object)
         widths, weight_width = integers(self.widths), weights.widths[0] if weights else 0

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from flint import arb, fmpq, fmpq_mat
+lazy from scipy.optimize import nnls
 
 from fitgate.exact.active_set import Point, minimise
 from fitgate.exact.gram import column, rational, submatrix
@@ -44,8 +45,6 @@ class ElasticNet:
 
     def nearest_minimum(self, slopes: Floats) -> Floats:
         """Minima have the same fitted values, and the signs of the gradient (Tibshirani, 2013)."""
-        from scipy.optimize import nnls
-
         tied, rank = list(self._tied), self._tied_rank
         units = self._lengths[tied] * list(self._tied.values())
         signed = self._correlations[np.ix_(tied, tied)] * np.outer(np.sign(units), np.sign(units))

@@ -55,7 +55,7 @@ class Shared:
         )
 
     @cached_property
-    def repeated(self) -> "Shared | None":
+    def repeated(self) -> Shared | None:
         """Each row written out as often as its weight says, unless that is too many rows."""
         design = self.system.design
         assert design.weights is not None

@@ -41,7 +41,7 @@ class ExactLeastSquares:
         self._fits = [Fit(shared, conventions) for shared in self._shared]
         self._values: dict[str, Floats] = {}
 
-    def with_conventions(self, conventions: Conventions) -> "ExactLeastSquares":
+    def with_conventions(self, conventions: Conventions) -> ExactLeastSquares:
         """The same fit under other conventions. Nothing is solved again."""
         other = copy(self)
         other._set_conventions(conventions)

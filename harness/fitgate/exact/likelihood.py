@@ -173,4 +173,4 @@ class Likelihood:
             point = point + step
             if not reach > 1e-8:
                 break
-        return point
+        return np.asarray(point)

@@ -70,7 +70,7 @@ def _shape(X: Floats, y: Floats, X_new: Floats) -> tuple[int, int]:
     return max(len(X), len(y), len(X_new)), X_new.shape[1]
 
 
-def _searches(X: Floats, y: Floats, X_new: Floats, k: int) -> Iterator[tuple[int, "_Search"]]:
+def _searches(X: Floats, y: Floats, X_new: Floats, k: int) -> Iterator[tuple[int, _Search]]:
     if not 1 <= k <= y.shape[1]:
         raise InputError(f"k is {k}; it must be from 1 to the number of rows, {y.shape[1]}")
     if X.shape[2] != X_new.shape[2]:

@@ -67,7 +67,7 @@ class Sandwich:
         system = self._system
         meat, unit = self._meat[0][system.terms, system.terms], self._meat[1]
         sizes = system.gram.diagonal()[system.terms]
-        noise = sum(map(Fraction, meat.diagonal(), sizes), Fraction()) / (
+        noise = sum(map(Fraction, meat.diagonal(), sizes, strict=True), Fraction()) / (
             1 << 2 * _MOST_CANCELLED_BITS
         )
         inverse, denominator = system.solver.inverse

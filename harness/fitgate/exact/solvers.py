@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from flint import arb, arb_mat, ctx, fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
 
 from fitgate.exact.rounding import Integers, bit_lengths, exact, integers
 
@@ -81,8 +82,6 @@ class Solver:
 
     def quadratic_form(self, vector: Integers) -> Fraction:
         """vᵀ·A⁻¹·v, to far more digits than a float has."""
-        from flint import arb, arb_mat
-
         scaled = zip(vector[self.independent], self._scales, strict=True)
         column = arb_mat([[arb((value, -scale))] for value, scale in scaled])
         (ball,) = self._with_enough_precision(
@@ -101,8 +100,6 @@ class Solver:
         self, work: Callable[[Any], list[Any]], accurate: Callable[[Any], bool]
     ) -> list[Any]:
         """`work` on the scaled matrix in ball arithmetic, until each ball is `accurate`."""
-        from flint import arb, arb_mat, ctx
-
         scaling = arb_mat(len(self._scales), len(self._scales))
         for j, scale in enumerate(self._scales):
             scaling[j, j] = arb((1, -scale))
@@ -123,8 +120,6 @@ def matrix_product(left: Integers, right: Integers) -> Integers:
 
 
 def _independent_columns(matrix: Any) -> list[int]:
-    from flint import fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
-
     # Full rank modulo any prime is a proof, and arithmetic in one word is far faster.
     if nmod_mat(matrix, _WORD_PRIME).rank() == matrix.ncols():
         return list(range(matrix.ncols()))
@@ -139,8 +134,6 @@ def _in_units(ball: Any, unit: int) -> int:
 
 
 def _to_flint(matrix: Integers) -> Any:
-    from flint import fmpz_mat
-
     return fmpz_mat(len(matrix), matrix.shape[1], matrix.ravel().tolist())
 
 

@@ -63,7 +63,7 @@ class System:
     def _bounded(self) -> BoundedFit | None:
         if not (self.shortcuts and self.finite and FEWEST_COLUMNS <= self.k < self.used):
             return None
-        units = self.columns.tops[self.terms.start :, 0] + self._root_weight_unit
+        units = self.columns.tops[self.terms.start :, 0].astype(np.intp) + self._root_weight_unit
         return bounded_fit(
             self._weighted_columns(), units, self.total_squares(self.design.intercept)
         )

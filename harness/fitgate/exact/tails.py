@@ -6,6 +6,7 @@ An infinite df gives the limiting distribution: the normal for t, and χ² for F
 import math
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate_base.arrays import Floats
 
@@ -14,8 +15,6 @@ _POWER_LAW_FROM = 1e50
 
 
 def two_sided_t(t: Floats, df: float) -> Floats:
-    from scipy import special
-
     size = np.abs(t)
     if math.isinf(df):
         return 2 * special.ndtr(-size)
@@ -25,14 +24,10 @@ def two_sided_t(t: Floats, df: float) -> Floats:
 
 def critical_t(df: float) -> float:
     """For a 95% interval."""
-    from scipy import special
-
     return float(-special.ndtri(0.025) if math.isinf(df) else -special.stdtrit(df, 0.025))
 
 
 def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
-    from scipy import special
-
     if math.isinf(df):
         return chi_square_tail(slopes * f, slopes)
     if root_f > _POWER_LAW_FROM:
@@ -46,6 +41,4 @@ def f_tail(f: float, root_f: float, slopes: int, df: float) -> float:
 
 
 def chi_square_tail(statistic: float, df: int) -> float:
-    from scipy import special
-
     return float(special.chdtrc(df, statistic))

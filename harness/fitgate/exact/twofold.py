@@ -22,42 +22,42 @@ class Twofold(NamedTuple):
     low: Floats
 
     @classmethod
-    def sum_of(cls, a: Floats, b: Floats) -> "Twofold":
+    def sum_of(cls, a: Floats, b: Floats) -> Twofold:
         """Without rounding (Knuth)."""
         high = a + b
         from_b = high - a
         return cls(high, (a - (high - from_b)) + (b - from_b))
 
     @classmethod
-    def halves(cls, values: Floats) -> "Twofold":
+    def halves(cls, values: Floats) -> Twofold:
         """Parts of 26 bits, so that their products need no rounding (Veltkamp)."""
         spread = values * _VELTKAMP
         high = spread - (spread - values)
         return cls(high, values - high)
 
     @classmethod
-    def root(cls, values: Floats) -> "Twofold":
+    def root(cls, values: Floats) -> Twofold:
         """With a `high` of 26 bits."""
         roots = np.sqrt(values)
         high = cls.halves(roots).high
         return cls(high, (values - high * high) / np.where(roots > 0, roots + high, 1.0))
 
-    def shortened(self) -> "Twofold":
+    def shortened(self) -> Twofold:
         """With a `high` of 26 bits."""
         high, rest = self.halves(self.high)
         return Twofold(high, rest + self.low)
 
-    def take(self, index: object) -> "Twofold":
+    def take(self, index: object) -> Twofold:
         return Twofold(self.high[index], self.low[index])  # type: ignore[call-overload]
 
-    def scaled(self, powers_of_two: Floats) -> "Twofold":
+    def scaled(self, powers_of_two: Floats) -> Twofold:
         return Twofold(self.high * powers_of_two, self.low * powers_of_two)
 
-    def plus(self, other: "Twofold") -> "Twofold":
+    def plus(self, other: Twofold) -> Twofold:
         high, low = self.sum_of(self.high, other.high)
         return self.sum_of(high, low + self.low + other.low)
 
-    def times(self, other: "Twofold") -> "Twofold":
+    def times(self, other: Twofold) -> Twofold:
         """Each `high` must have at most 26 bits."""
         low = self.high * other.low + self.low * (other.high + other.low)
         return Twofold(self.high * other.high, low)

@@ -16,6 +16,7 @@ from fitgate.regression.failures import not_finite
 from fitgate.regression.metrics import score
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError, unknown
+lazy from fitgate.exact import ExactLeastSquares
 
 _MOST_NUMBERS_COPIED = 1 << 19
 _COVS = {cov.lower(): cov for cov in Cov}
@@ -62,8 +63,6 @@ def exact_ols(
     >>> exact_ols([1e9, 1e9 + 1, 1e9 + 2], [0, 1, 1]).coef.tolist()
     [-499999999.8333333, 0.5]
     """
-    from fitgate.exact import ExactLeastSquares
-
     design = _design(X, y, weights, intercept, cov, groups, lags, math.inf)
     _require_finite((*design.predictors, design.response), (*design.X[0].T, design.y[0]))
     return Fit(design, ExactLeastSquares(design, shortcuts=False), is_exact=True)

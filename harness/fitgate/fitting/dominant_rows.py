@@ -5,15 +5,12 @@ rounding of the large ones, although the answer depends on them.
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitgate.core.design import Design
 from fitgate_base.arrays import Floats
-
-if TYPE_CHECKING:
-    from fitgate.exact import ExactLeastSquares
+lazy from fitgate.exact import ExactLeastSquares
 
 RESIDUAL_TESTS = ("breusch_pagan_p", "white_p", "jarque_bera_p", "durbin_watson")
 
@@ -22,11 +19,9 @@ _MOST_DOMINANCE = 1e7
 _ROWS_SAMPLED = 128
 
 
-def exact_if_dominated(design: Design) -> "ExactLeastSquares | None":
+def exact_if_dominated(design: Design) -> ExactLeastSquares | None:
     if not _dominance(design) > _MOST_DOMINANCE:
         return None
-    from fitgate.exact import ExactLeastSquares
-
     # The design may hold the caller's own arrays.
     copies = {name: array.copy() for name, array in design.arrays.items()}
     return ExactLeastSquares(replace(design, **copies))

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate.core.design import Cov, Design
 from fitgate.core.quantities import QUANTITIES, Quantity, Unit
@@ -16,9 +17,6 @@ from fitgate.fitting.summary import summarise
 from fitgate.regression.inputs import new_rows
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Solution(Protocol):
@@ -118,10 +116,8 @@ class Fit:
             result[complete] = self._solution.predict(rows[None, complete])[0]
         return result
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The coefficient table, one row for each term."""
-        import pandas as pd
-
         columns = {name: getattr(self, name) for name, q in QUANTITIES.items() if q.per_term}
         return pd.DataFrame(columns, index=pd.Index(self.terms, name="term"))
 

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitgate.core.design import Cov, Design
 from fitgate.regression.residual_tests import white_is_feasible
-
-if TYPE_CHECKING:
-    from fitgate.fitting.fitted import Fit
+lazy from fitgate.fitting.fitted import Fit
 
 _LEVEL = 0.05
 _STARS = (0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")
@@ -28,13 +25,13 @@ _TESTS = (
 )
 
 
-def summarise(fit: "Fit", design: Design) -> str:
+def summarise(fit: Fit, design: Design) -> str:
     sections = _heading, _residuals, _coefficients, _goodness, _residual_tests, _test_set, _notes
     texts = ("\n".join(section(fit, design)) for section in sections)
     return "\n\n".join(filter(None, texts))
 
 
-def _heading(fit: "Fit", design: Design) -> Iterator[str]:
+def _heading(fit: Fit, design: Design) -> Iterator[str]:
     right = " + ".join(design.predictors or ["1"]) + ("" if design.intercept else " - 1")
     kind = "Least squares" if design.weights is None else "Weighted least squares"
     yield f"{kind}: {_harmless(fit.formula or f'{design.response} ~ {right}')}"
@@ -46,13 +43,13 @@ def _heading(fit: "Fit", design: Design) -> Iterator[str]:
     yield "; ".join(counts)
 
 
-def _residuals(fit: "Fit", design: Design) -> Iterator[str]:
+def _residuals(fit: Fit, design: Design) -> Iterator[str]:
     yield "Residuals:" if design.weights is None else "Weighted residuals:"
     quartiles = [_number(value, 5) for value in fit.resid_quartiles]
     yield from _table([["Min", "1Q", "Median", "3Q", "Max"], quartiles], ">>>>>")
 
 
-def _coefficients(fit: "Fit", design: Design) -> Iterator[str]:
+def _coefficients(fit: Fit, design: Design) -> Iterator[str]:
     yield f"Coefficients{_kind_of_errors(design)}:"
     rows = [["", "Estimate", "Std. Error", "t value", "Pr(>|t|)", "", "2.5%", "97.5%", "VIF"]]
     columns = fit.terms, fit.coef, fit.se, fit.t, fit.p, fit.ci_low, fit.ci_high, fit.vif
@@ -79,7 +76,7 @@ def _clusters(design: Design) -> int:
     return len(np.unique(counted))
 
 
-def _goodness(fit: "Fit", design: Design) -> Iterator[str]:
+def _goodness(fit: Fit, design: Design) -> Iterator[str]:
     yield f"Residual standard error: {_number(fit.sigma)} on {fit.df_resid} degrees of freedom"
     uncentred = "" if design.intercept else " (uncentred)"
     yield f"R-squared{uncentred}: {_number(fit.r2)}, adjusted R-squared: {_number(fit.adj_r2)}"
@@ -91,7 +88,7 @@ def _goodness(fit: "Fit", design: Design) -> Iterator[str]:
     yield f"RMSE: {_number(fit.rmse)}, MAE: {_number(fit.mae)}"
 
 
-def _residual_tests(fit: "Fit", design: Design) -> Iterator[str]:
+def _residual_tests(fit: Fit, design: Design) -> Iterator[str]:
     if _is_perfect(fit):
         return
     yield f"Residual tests (at the {_LEVEL:.0%} level):"
@@ -116,7 +113,7 @@ def _autocorrelation(statistic: float, n: int) -> str:
     return f"suggests {'positive' if statistic < 2 else 'negative'} autocorrelation in row order"
 
 
-def _test_set(fit: "Fit", design: Design) -> Iterator[str]:
+def _test_set(fit: Fit, design: Design) -> Iterator[str]:
     if design.y_test is None:
         return
     yield f"Test set ({_rows(design.y_test.shape[1])}):"
@@ -125,7 +122,7 @@ def _test_set(fit: "Fit", design: Design) -> Iterator[str]:
     yield f"  Test MAE: {_number(fit.test_mae)}, test R-squared: {_number(fit.test_r2)}"
 
 
-def _notes(fit: "Fit", design: Design) -> Iterator[str]:
+def _notes(fit: Fit, design: Design) -> Iterator[str]:
     if math.isnan(fit.r2):
         yield f"Note: {_harmless(design.response)} is constant, so R-squared is undefined."
     elif not fit.df_resid:
@@ -137,7 +134,7 @@ def _notes(fit: "Fit", design: Design) -> Iterator[str]:
         yield f"Note: {cause}, so these standard errors are undefined."
 
 
-def _is_perfect(fit: "Fit") -> bool:
+def _is_perfect(fit: Fit) -> bool:
     return bool(
         fit.rmse == 0 or (fit.r2 > 0.99 and fit.rmse <= _ROUNDING * np.abs(fit.fitted).max())
     )

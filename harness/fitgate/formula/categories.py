@@ -54,4 +54,4 @@ def cluster_codes(values: Column) -> Ints:
 def _as_text(values: Column) -> Column:
     distinct, positions = np.unique(values, return_inverse=True)
     names = np.array([level_name(level) for level in distinct.tolist()], dtype=str)
-    return names[positions].reshape(values.shape)
+    return np.asarray(names[positions].reshape(values.shape))

@@ -35,11 +35,11 @@ class Factor:
     """It was written inside `C()`, so even numbers are categories."""
 
     @classmethod
-    def column(cls, name: str) -> "Factor":
+    def column(cls, name: str) -> Factor:
         return cls(name, Name((name,)))
 
     @classmethod
-    def parse(cls, text: str) -> "Factor":
+    def parse(cls, text: str) -> Factor:
         if re.fullmatch(rf"{BARE_NAME}|`[^`]+`", text):
             return cls.column(text.strip("`"))
         name = text.replace("`", "")

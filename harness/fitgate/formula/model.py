@@ -25,13 +25,13 @@ class Formula:
     tree: Tree
 
     @staticmethod
-    def parse(text: str) -> "Formula":
+    def parse(text: str) -> Formula:
         if not isinstance(text, str):
             raise InputError(f"a formula is text such as 'y ~ x', but got {text!r:.80}")
         return _parsed(text.strip())
 
     @classmethod
-    def plain(cls, response: str, predictors: Sequence[str]) -> "Formula":
+    def plain(cls, response: str, predictors: Sequence[str]) -> Formula:
         """`response` on the named columns and an intercept."""
         left, *right = (n if n.isidentifier() else f"`{n}`" for n in (response, *predictors))
         tree = Sum(tuple((True, Factor.column(name)) for name in predictors))

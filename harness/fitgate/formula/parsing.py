@@ -3,6 +3,10 @@
 import re
 from typing import Any
 
+lazy from formulaic.errors import FormulaicError
+lazy from formulaic.parser import DefaultOperatorResolver
+lazy from formulaic.parser.algos import tokenize, tokens_to_ast
+
 from fitgate.formula.factors import BARE_NAME, QUOTED, Factor
 from fitgate.formula.terms import Power, Product, Sum, Symbol, Tree
 from fitgate_base.errors import InputError
@@ -53,10 +57,6 @@ def _simple_sum(text: str) -> Sum | None:
 
 
 def _syntax_tree(text: str) -> Any:
-    from formulaic.errors import FormulaicError
-    from formulaic.parser import DefaultOperatorResolver
-    from formulaic.parser.algos import tokenize, tokens_to_ast
-
     # R allows a space between a function and its bracket.
     text = re.sub(rf"({QUOTED})|(?<=\w)\s+(?=\()", lambda found: found[1] or "", text)
     try:
@@ -65,7 +65,7 @@ def _syntax_tree(text: str) -> Any:
         # The later lines repeat the formula with colour codes.
         reason = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"{reason[:1].lower()}{reason[1:200]} ({_BACKTICKS})") from None
-    except (AttributeError, LookupError):
+    except AttributeError, LookupError:
         raise InputError("its operators and brackets do not fit together") from None
 
 

@@ -55,7 +55,7 @@ class Rows:
         self.columns = columns
         self.values = {**params, **columns}
 
-    def require_some(self) -> "Rows":
+    def require_some(self) -> Rows:
         if self.usable:
             return self
         empty = [name for name in self.columns if is_missing(self.block.columns[name]).all()]

@@ -25,7 +25,7 @@ class Symbol(Enum):
 
 @dataclass(frozen=True)
 class Sum:
-    parts: tuple[tuple[bool, "Tree"], ...]
+    parts: tuple[tuple[bool, Tree], ...]
     """Each is added (true) or removed (false), from left to right."""
 
 
@@ -33,13 +33,13 @@ class Sum:
 class Product:
     operator: str
     """One of `:`, `*` and `/`."""
-    left: "Tree"
-    right: "Tree"
+    left: Tree
+    right: Tree
 
 
 @dataclass(frozen=True)
 class Power:
-    base: "Tree"
+    base: Tree
     degree: int
 
 

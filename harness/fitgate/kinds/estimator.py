@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.call import Call, Returns
 from fitgate.core.design import Design
@@ -68,8 +69,6 @@ def _with_inference(subject: Subject, design: Design, wanted: Collection[str]) -
 def _inference(
     values: Mapping[str, Floats], term: str, wanted: Collection[str]
 ) -> Iterator[tuple[str, Floats]]:
-    from scipy import special
-
     def lacks(*names: str) -> bool:
         keys = [f"{name}.{term}" for name in names]
         return any(key in wanted for key in keys) and not any(key in values for key in keys)

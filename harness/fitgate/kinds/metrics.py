@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+lazy from statsmodels.stats.weightstats import DescrStatsW
+lazy from statsmodels.tools import eval_measures
 
 from fitgate.conformance.probe import Group
 from fitgate.conformance.probes import select
@@ -42,8 +44,6 @@ def _home_grown(kind: Kind, design: Design, wanted: Collection[str]) -> Answers:
 
 
 def _statsmodels(y_true: Floats, y_pred: Floats, weights: Floats | None = None) -> dict[str, float]:
-    from statsmodels.tools import eval_measures
-
     if weights is not None:
         return _weighted_statsmodels(y_true, y_pred, weights)
     mse = eval_measures.mse(y_true, y_pred)
@@ -57,8 +57,6 @@ def _statsmodels(y_true: Floats, y_pred: Floats, weights: Floats | None = None) 
 
 
 def _weighted_statsmodels(y_true: Floats, y_pred: Floats, weights: Floats) -> dict[str, float]:
-    from statsmodels.stats.weightstats import DescrStatsW
-
     errors = y_true - y_pred
     squares = DescrStatsW(errors**2, weights)
     return {

@@ -7,19 +7,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+lazy from statsmodels.stats.weightstats import DescrStatsW
+lazy from statsmodels.tools import eval_measures
 
 from fitgate_base.arrays import Floats
 
 
 def _measures() -> Any:
-    from statsmodels.tools import eval_measures
-
     return eval_measures
 
 
 def _explained_variance(y_true: Floats, y_pred: Floats, weights: Floats | None = None) -> Any:
-    from statsmodels.stats.weightstats import DescrStatsW
-
     return 1 - DescrStatsW(y_true - y_pred, weights).var / DescrStatsW(y_true, weights).var
 
 

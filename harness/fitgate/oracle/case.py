@@ -41,10 +41,10 @@ class Case:
     """Quantities that the subject returns on tidy data, and so may not leave out here."""
     peer: Subject | None = None
     """A second subject, whose values stand for the right ones."""
-    precedent: "Case | None" = None
+    precedent: Case | None = None
     """Other data, whose answer must follow the same conventions."""
 
-    def put_to(self, subject: Subject) -> "Evaluation":
+    def put_to(self, subject: Subject) -> Evaluation:
         # A copy, since a referee may adopt the answer that it judges.
         precedent = replace(self.precedent).put_to(subject) if self.precedent else None
         input_format = self.input_format
@@ -59,7 +59,7 @@ class Case:
         with np.errstate(over="ignore"):
             return self.input_format.in_float32().rounded(self.design)
 
-    def with_format(self, **changes: Any) -> "Case":
+    def with_format(self, **changes: Any) -> Case:
         return replace(self, input_format=replace(self.input_format, **changes))
 
     @cached_property
@@ -91,7 +91,7 @@ class Case:
 class Evaluation:
     case: Case
     answers: Answers
-    precedent: "Evaluation | None" = None
+    precedent: Evaluation | None = None
 
     @cached_property
     def crash(self) -> Failure | None:
@@ -138,7 +138,7 @@ class Evaluation:
         between = self.contradiction(self.precedent) if self.precedent else None
         return self.contradiction(self) or between
 
-    def contradiction(self, other: "Evaluation") -> str | None:
+    def contradiction(self, other: Evaluation) -> str | None:
         among = self.judgement.conventions | other.judgement.conventions
         if not among:
             return None
@@ -195,14 +195,14 @@ class Evaluation:
         answered = self.answers.values and not self.answers.failure
         return bool(answered) and fault not in (*self.judgement.undecided, *self.faults)
 
-    def only(self, fault: str) -> "Evaluation":
+    def only(self, fault: str) -> Evaluation:
         """The same evaluation, with any other wrong quantity left out."""
         if fault not in self.values:
             return self
         own = {name: value for name, value in self.answers.values.items() if name == fault}
         return Evaluation(replace(self.case, names=(fault,)), replace(self.answers, values=own))
 
-    def ignoring_inputs(self) -> "Evaluation":
+    def ignoring_inputs(self) -> Evaluation:
         return replace(self, answers=replace(self.answers, changed_inputs=()))
 
     def describe(self) -> str:

@@ -10,7 +10,7 @@ class Cause(NamedTuple):
     """As reports give it. None where the advice only describes what was seen."""
     advice: str
 
-    def advising(self, advice: str) -> "Cause":
+    def advising(self, advice: str) -> Cause:
         return self._replace(advice=advice)
 
 

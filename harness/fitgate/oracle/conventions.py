@@ -18,14 +18,14 @@ class Choice:
     follows: Mapping[Words, bool]
     """For each set of conventions that the data allows: whether it gives the subject's value."""
 
-    def contradicts(self, other: "Choice") -> bool:
+    def contradicts(self, other: Choice) -> bool:
         if self.topic != other.topic:
             return False
         shared = self._open & other._open
         own, others = self._followed(shared), other._followed(shared)
         return bool(own and others) and own.isdisjoint(others)
 
-    def difference(self, other: "Choice") -> tuple[str, bool]:
+    def difference(self, other: Choice) -> tuple[str, bool]:
         """A convention on which the two differ, and whether this is the one that follows it."""
         shared = self._open & other._open
         pairs = product(self._followed(shared), other._followed(shared))

@@ -79,7 +79,7 @@ class Inquiry:
             return cause
         return cause.advising(f"{sentence} {cause.advice}".strip())
 
-    def holds_on_fresh_data(self, test: Callable[["Inquiry"], bool]) -> bool:
+    def holds_on_fresh_data(self, test: Callable[[Inquiry], bool]) -> bool:
         """It holds here and on one other failure. On a single data set it could be chance."""
         if not test(self):
             return False

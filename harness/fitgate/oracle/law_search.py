@@ -5,9 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+lazy from unittest import mock
 
 import numpy as np
+lazy import hypothesis
+lazy from hypothesis import configuration
+lazy from hypothesis import strategies as st
+lazy from hypothesis.internal.conjecture import providers
+lazy from hypothesis.strategies import SearchStrategy
 
 from fitgate.core.design import Design
 from fitgate.oracle.case import Case
@@ -25,9 +30,7 @@ from fitgate.oracle.tolerance import Tolerance, is_close
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_reports.results.records import Counterexample
 from fitgate_reports.results.severity import Severity
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+lazy from fitgate.oracle.examples import designs
 
 
 @dataclass(frozen=True)
@@ -109,9 +112,6 @@ class Search:
 
     def run(self, seed: int, examples: int, shrink_calls: int) -> Violation | None:
         """The smallest violation that Hypothesis finds."""
-        import hypothesis
-        from hypothesis import strategies as st
-
         found: list[Violation] = []
         verdicts: dict[str, bool] = {}
         left = shrink_calls
@@ -149,9 +149,7 @@ class Search:
         kind = self.subject.kind
         return Case(kind, design, names_in_laws(kind, design), self.tolerance)
 
-    def _examples(self) -> "SearchStrategy[Design]":
-        from fitgate.oracle.examples import designs
-
+    def _examples(self) -> SearchStrategy[Design]:
         subject, kind = self.subject, self.subject.kind
         pinned = {name: v for name, v in subject.params.items() if name not in subject.free}
 
@@ -200,11 +198,6 @@ def _undisturbed() -> Iterator[None]:
     Hypothesis mixes in numbers from whatever local modules are imported, and caches them in the
     working folder. It has no setting for either.
     """
-    from unittest import mock
-
-    from hypothesis import configuration
-    from hypothesis.internal.conjecture import providers
-
     none: dict[str, object] = {
         "_get_local_constants": getattr(providers, "Constants", None),
         "CONSTANTS_CACHE": {},

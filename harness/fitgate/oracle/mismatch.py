@@ -78,6 +78,8 @@ def right_digits(got: ArrayLike, right: ArrayLike, size: ArrayLike) -> Floats:
     >>> right_digits([1.001, 5, np.nan], 1, 1).round(1)
     array([3., 0., 0.])
     """
-    same = np.equal(got, right) | (np.isnan(got) & np.isnan(right))
-    digits = -np.log10(np.abs(np.subtract(got, right)) / size)
-    return np.where(same, MOST_DIGITS, np.where(digits > 0, np.minimum(digits, MOST_DIGITS), 0.0))
+    got, right = np.asarray(got), np.asarray(right)
+    same = (got == right) | (np.isnan(got) & np.isnan(right))
+    digits = -np.log10(np.abs(got - right) / np.asarray(size))
+    digits = np.where(digits > 0, np.minimum(digits, MOST_DIGITS), 0.0)
+    return np.asarray(np.where(same, MOST_DIGITS, digits))

@@ -58,10 +58,10 @@ class PeerReferee(Referee):
         # Either subject may be off by as much.
         return 2 * self._exact.sensitivity(name)
 
-    def on(self, design: Design) -> "PeerReferee":
+    def on(self, design: Design) -> PeerReferee:
         return PeerReferee(self._peer, self._names, design, self.tolerance)
 
-    def replicate(self, index: int) -> "PeerReferee":
+    def replicate(self, index: int) -> PeerReferee:
         one = super().replicate(index)
         vars(one).setdefault("answers", self.answers.replicate(index))
         return one

@@ -1,8 +1,10 @@
-"""Collects `*.fitgate.yaml`. Every pytest run imports this, so it imports nothing else."""
+"""Collects `*.fitgate.yaml`. Every pytest run imports this, so the rest is imported lazily."""
 
 from pathlib import Path
 
 import pytest
+
+lazy from fitgate.pytest_plugin.items import ScenarioFile
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -13,6 +15,4 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.endswith((".fitgate.yaml", ".fitgate.yml")):
         return None
-    from fitgate.pytest_plugin.items import ScenarioFile
-
     return ScenarioFile.from_parent(parent, path=file_path)

@@ -23,7 +23,7 @@ from fitgate_reports.text import printable
 class ScenarioFile(pytest.File):
     plan: Plan
 
-    def collect(self) -> Iterator["CheckItem"]:
+    def collect(self) -> Iterator[CheckItem]:
         try:
             with worker.scope():
                 self.plan = make_plan([self.path], Options(self.config.getoption("fitgate_seed")))

@@ -23,7 +23,7 @@ class Predictor(Batch):
     slopes: Floats
 
     @classmethod
-    def of(cls, coef: Floats, intercept: bool) -> "Predictor":
+    def of(cls, coef: Floats, intercept: bool) -> Predictor:
         slopes = coef[:, int(intercept) :]
         return cls(np.zeros(slopes.shape), coef[:, 0] if intercept else np.zeros(len(coef)), slopes)
 

@@ -1,10 +1,9 @@
 """Standard errors, t tests, intervals and the F test."""
 
-from functools import cache, lru_cache
-from importlib import import_module
-from types import ModuleType
+from functools import lru_cache
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.design import Cov
 from fitgate.regression import clusters, sandwich
@@ -12,12 +11,6 @@ from fitgate.regression.goodness import residual_variance
 from fitgate.regression.model import Formulas, Model
 from fitgate.regression.moments import inner, times
 from fitgate_base.arrays import Floats
-
-
-@cache
-def special() -> ModuleType:
-    """scipy.special, imported on use: that takes longer than most fits take to run."""
-    return import_module("scipy.special")
 
 
 def standard_errors(model: Model) -> Floats:
@@ -47,7 +40,7 @@ def t(model: Model) -> Floats:
 
 def p(model: Model) -> Floats:
     return np.asarray(
-        2.0 * special().stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.cached(t)))
+        2.0 * special.stdtr(degrees_of_freedom(model)[:, None], -np.abs(model.cached(t)))
     )
 
 
@@ -58,13 +51,13 @@ def margin(model: Model) -> Floats:
     if len(df) == 1:
         return _critical_t(df.item()) * model.cached(standard_errors)
     distinct, position = np.unique(df, return_inverse=True)
-    critical = special().stdtrit(distinct, 0.975)
+    critical = special.stdtrit(distinct, 0.975)
     return np.asarray(critical[position, None] * model.cached(standard_errors))
 
 
 @lru_cache(maxsize=1024)
 def _critical_t(df: float) -> float:
-    return float(special().stdtrit(df, 0.975))
+    return float(special.stdtrit(df, 0.975))
 
 
 def f(model: Model) -> Floats:
@@ -78,7 +71,7 @@ def f(model: Model) -> Floats:
 
 def f_p(model: Model) -> Floats:
     slopes = float(len(model.design.predictors))
-    return np.asarray(special().fdtrc(slopes, degrees_of_freedom(model), model.cached(f)))
+    return np.asarray(special.fdtrc(slopes, degrees_of_freedom(model), model.cached(f)))
 
 
 FORMULAS: Formulas = {

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from fitgate_base.arrays import Floats, Ints, predictor_names
 from fitgate_base.errors import InputError
@@ -44,12 +45,10 @@ def _is_masked(values: Any) -> bool:
 
 
 def _from_objects(array: Any) -> Floats:
-    import pandas as pd
-
     # NumPy would quietly read "1" as a number.
     if text := [value for value in array.flat if isinstance(value, str | bytes)]:
         raise TypeError(f"it holds text, such as {text[0]!r}")
-    return np.where(pd.isna(array), np.nan, array).astype(np.float64)
+    return np.asarray(np.where(pd.isna(array), np.nan, array).astype(np.float64))
 
 
 def vector(values: Any, name: str) -> Floats:
@@ -95,8 +94,6 @@ def column_names(values: Any, count: int) -> tuple[str, ...]:
 
 
 def group_codes(labels: Any) -> Ints:
-    import pandas as pd
-
     if _is_masked(labels):
         labels = np.where(labels.mask, None, labels.data)
     if isinstance(labels, list | tuple):

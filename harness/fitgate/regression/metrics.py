@@ -36,7 +36,7 @@ def score(name: str, y_true: Floats, y_pred: Floats, weights: Floats | None = No
     if name == "r2":
         spread, spread_power = _spread(y_true)
         ratio = np.ldexp(total / spread, 2 * (power - spread_power))
-        return np.where(spread > 0, 1 - ratio, np.nan)
+        return np.asarray(np.where(spread > 0, 1 - ratio, np.nan))
     if name == "rmse":
         return np.asarray(np.ldexp(np.sqrt(total / n), power))
     return np.asarray(np.ldexp(total / n if name == "mse" else total, 2 * power))
@@ -86,7 +86,7 @@ def _rescaled_weighted_score(name: str, y_true: Floats, y_pred: Floats, weights:
         shifted -= ((shifted * weights).sum(axis=-1) / weight)[..., None]
         spread, spread_power = _weighted_square_sum(shifted, roots, spread_power)
         ratio = np.ldexp(total / spread, 2 * (power - spread_power))
-        return np.where(spread > 0, 1 - ratio, np.nan)
+        return np.asarray(np.where(spread > 0, 1 - ratio, np.nan))
     if name == "rmse":
         return np.asarray(np.ldexp(np.sqrt(total / weight), power))
     if name == "mse":

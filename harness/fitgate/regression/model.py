@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from fitgate.regression.problem import Problem, exponent
 from fitgate.regression.shared_columns import solve_partitioned
 from fitgate.regression.solver import solve
 from fitgate_base.arrays import Floats, Ints
-
-T = TypeVar("T")
 
 
 class Model:
@@ -62,11 +60,11 @@ class Model:
         self.solution.unexplained = np.vecdot(self.weighted_residuals, self.weighted_residuals)
         self.solution.explained = best.explained + (best.unexplained - self.solution.unexplained)
 
-    def impose_value(self, formula: "Callable[[Model], Floats]", value: Floats) -> None:
+    def impose_value(self, formula: Callable[[Model], Floats], value: Floats) -> None:
         """Take `value`, in the coefficients' units, for a shared formula's."""
         self._cache[formula] = value / self.in_coefficient_units(np.ones(value.shape))
 
-    def cached(self, formula: "Callable[[Model], T]") -> T:
+    def cached[T](self, formula: Callable[[Model], T]) -> T:
         """The value of a formula that several quantities share, computed only once."""
         if formula not in self._cache:
             self._cache[formula] = formula(self)
@@ -108,7 +106,7 @@ class Model:
             better = rows.residuals(solution)[0][:, 0]
             residuals[which] = np.where(np.isfinite(better), better, residuals[which])
 
-    def refined(self, which: Ints) -> "Model":
+    def refined(self, which: Ints) -> Model:
         """These replicates alone, in double-double and in the same scaled units."""
         part = copy(self)
         part.problem, part.partitioned, part._cache = self.problem.take(which), None, {}

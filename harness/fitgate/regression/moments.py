@@ -24,8 +24,8 @@ class Moments(NamedTuple):
     xy: Floats
     yy: Floats
 
-    def plus(self, other: "Moments | None") -> "Moments":
-        return self if other is None else Moments(*map(np.add, self, other))
+    def plus(self, other: Moments | None) -> Moments:
+        return self if other is None else Moments(*map(np.add, self, other, strict=True))
 
 
 def moments(x: Floats, y: Floats, root_weights: Floats | None) -> Moments:
@@ -49,7 +49,7 @@ def gram(x: Floats) -> Floats:
     """Each column times each. On few columns a BLAS matrix product is mostly overhead."""
     size, p, rows = x.shape
     if p > _MOST_COLUMNS_BY_DOTS or x.strides[2] != x.itemsize or size * rows < _FEW_ROWS:
-        return x @ x.mT
+        return np.asarray(x @ x.mT)
     products = np.empty((p, p, size))
     by_column = x.swapaxes(0, 1)
     for j in range(p):
@@ -61,7 +61,7 @@ def combine(coefficients: Floats, x: Floats) -> Floats:
     """The sum of the columns, each times its coefficient: (replicates, rows)."""
     if x.shape[1] == 1:
         return coefficients * x[:, 0]
-    return (coefficients[:, None] @ x)[:, 0]
+    return np.asarray((coefficients[:, None] @ x)[:, 0])
 
 
 def whitener(products: Floats, squares: Floats, noise: Floats | None = None) -> Floats:

@@ -85,7 +85,7 @@ class Problem(Batch):
     def root_weights(self, rows: slice) -> Floats | None:
         return None if self.weights is None else np.sqrt(self.weights[:, rows])
 
-    def rescaled(self) -> "Problem":
+    def rescaled(self) -> Problem:
         """The same problem with every column's largest value near 1."""
         x_peak: Any = 0.0
         y_peak: Any = 0.0

@@ -1,8 +1,8 @@
 """Tests of equal variance, normality and independence, on √w·e in row order."""
 
 import numpy as np
+lazy from scipy import special
 
-from fitgate.regression.inference import special
 from fitgate.regression.model import Formulas, Model
 from fitgate.regression.moments import times
 from fitgate.regression.problem import Problem
@@ -53,7 +53,9 @@ def _koenker_p(model: Model, fit: Solution) -> Floats:
     total = fit.explained + fit.unexplained
     varies = total > fit.weight * (_CONSTANT * (fit.y_shift + fit.y_offset)) ** 2
     defined = varies & (df > 0) & (df + 1 < model.nobs)
-    return np.where(defined, special().chdtrc(df, model.nobs * fit.explained / total), np.nan)
+    return np.asarray(
+        np.where(defined, special.chdtrc(df, model.nobs * fit.explained / total), np.nan)
+    )
 
 
 def breusch_pagan_p(model: Model) -> Floats:
@@ -91,7 +93,7 @@ def jarque_bera_p(model: Model) -> Floats:
     skewness_squared = model.nobs * np.vecdot(squares, centred) ** 2 / spread**3
     kurtosis = model.nobs * np.vecdot(squares, squares) / spread**2
     statistic = model.nobs / 6 * (skewness_squared + (kurtosis - 3) ** 2 / 4)
-    return np.where(spread > _CONSTANT**2, np.exp(-statistic / 2), np.nan)
+    return np.asarray(np.where(spread > _CONSTANT**2, np.exp(-statistic / 2), np.nan))
 
 
 def durbin_watson(model: Model) -> Floats:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.spatial import cKDTree
 
 from fitgate_base.arrays import Floats, Ints
 
@@ -60,8 +61,6 @@ class _Tree:
     """Rows and new points are both put in Z-order, which keeps a search's data in cache."""
 
     def __init__(self, rows: Floats, power: int) -> None:
-        from scipy.spatial import cKDTree
-
         self._shift = _SCALED_EXPONENT - power
         self._order = _z_order(rows)
         points, leaf = np.ldexp(rows.take(self._order, axis=0), self._shift), 12 * rows.shape[1]

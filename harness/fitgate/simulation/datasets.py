@@ -3,9 +3,10 @@
 import math
 import secrets
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate.core.design import Design
 from fitgate.regression import LeastSquares
@@ -18,9 +19,6 @@ from fitgate_generators.generator import Context, Generator
 from fitgate_generators.moments import R2, achieved_moments
 from fitgate_generators.registry import make_generator
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @dataclass(frozen=True)
 class DataSet:
@@ -32,7 +30,7 @@ class DataSet:
     """Of the whole first block. Where the noise's size varies, its mean there is the request."""
 
     @classmethod
-    def of(cls, generator: Generator, first_block: Block, *, test_rows: bool) -> "DataSet":
+    def of(cls, generator: Generator, first_block: Block, *, test_rows: bool) -> DataSet:
         block = first_block.take(0, 1)
         if not test_rows:
             return cls(generator, block, first_block.truth)
@@ -62,7 +60,7 @@ def generate(
     params: dict[str, float] | None = None,
     test_rows: bool = False,
     **keys: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Draw one DataFrame from any generator, given the keys that it takes in a scenario.
 
     With no `seed`, each call gives new data. `frame.attrs["moments"]` holds each variance,
@@ -72,8 +70,6 @@ def generate(
     >>> {name: round(value, 10) for name, value in frame.attrs["moments"]["R²"].items()}
     {'requested': 0.8, 'achieved': 0.8}
     """
-    import pandas as pd
-
     data = _draw({"generator": generator, **keys}, seed, params or {}, test_rows)
     frame = pd.DataFrame(data.columns)
     frame.attrs["moments"] = {

@@ -49,7 +49,7 @@ class Interface:
     """Of the kind's quantities. Every subject returns the first."""
 
     @classmethod
-    def of(cls, kind: Kind) -> "Interface":
+    def of(cls, kind: Kind) -> Interface:
         """The same whether or not the subject turns out to have a window, so it is loaded once."""
         kind = kind.base or kind
         return cls(kind.name, with_window(kind.call), tuple(kind.by_name))
@@ -98,7 +98,7 @@ class Adapter(ABC):
         return replace(answers, warnings=tuple(said)[:_MOST_WARNINGS])
 
     def _answer_each(
-        self, design: Design, collector: "Collector", input_format: InputFormat
+        self, design: Design, collector: Collector, input_format: InputFormat
     ) -> Answers:
         changed: tuple[str, ...] = ()
         unread: tuple[str, ...] = ()
@@ -214,5 +214,5 @@ def as_numbers(value: Any, name: str) -> Any:
         if isinstance(value, list | tuple | np.ma.MaskedArray):
             return np.ma.filled(np.ma.asarray(value, float), np.nan)
         return np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise Malformed(f"returned {value!r:.80} for {name}, where numbers should be") from None

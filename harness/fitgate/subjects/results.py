@@ -136,7 +136,7 @@ def _read_line(result: Any, wanted: Collection[str]) -> Mapping[str, Any]:
         result = result["slope"], result["intercept"]
     try:
         slope, intercept = result
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Malformed(f"returned {result!r:.80}, where (slope, intercept) should be") from None
     if isinstance(slope, float) and isinstance(intercept, float):
         coef = np.array((intercept, slope))

@@ -68,7 +68,7 @@ class AtRevision:
             sys.meta_path.insert(0, copy)
         return self._in(copy).load(interface, args)
 
-    def _in(self, copy: "_Copy") -> Named | Command:
+    def _in(self, copy: _Copy) -> Named | Command:
         source = self.source
         if isinstance(source, Command):
             inside = {w for w in source.words if Path(w).is_absolute() and copy.has(Path(w))}

@@ -9,6 +9,7 @@ import numpy as np
 from fitgate.core.call import Ability, Call
 from fitgate.core.design import Cov
 from fitgate.subjects.request import Request
+from fitgate_base.parameters import signature_of
 
 
 class Keywords:
@@ -49,8 +50,8 @@ class Keywords:
 
 def parameters(function: Any) -> Mapping[str, inspect.Parameter]:
     try:
-        return inspect.signature(function).parameters
-    except (TypeError, ValueError):
+        return signature_of(function).parameters
+    except TypeError, ValueError:
         return {}
 
 
@@ -61,7 +62,7 @@ def has_methods(target: Any, *names: str) -> bool:
 def cannot_take(function: Any, count: int, keywords: Collection[str]) -> str | None:
     """Why a call with `count` arguments and these keywords cannot work, if it cannot."""
     try:
-        inspect.signature(function).bind(*range(count), **dict.fromkeys(keywords))
+        signature_of(function).bind(*range(count), **dict.fromkeys(keywords))
     except TypeError as error:
         return str(error)
     except ValueError:  # Compiled code may have no signature to check.

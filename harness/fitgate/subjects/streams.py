@@ -57,7 +57,7 @@ class Streaming(Adapter):
         arrays = request.data(self.interface.call)
         return arrays[::-1] if self._swapped else arrays
 
-    def _computes_one_window(self, feed: "_Feed") -> bool:
+    def _computes_one_window(self, feed: _Feed) -> bool:
         """Whether `compute` gives the latest window alone, so that its result does not grow."""
         stream, main, sizes = feed.new(), self.interface.names[0], set()
         # The second window holds the same rows as the first, so it has an answer if that has.
@@ -66,7 +66,7 @@ class Streaming(Adapter):
             sizes.add(np.size(self._read_one(stream.compute(), feed.request, [main])[main]))
         return len(sizes) == 1
 
-    def _window_by_window(self, feed: "_Feed", wanted: Collection[str]) -> Mapping[str, Any]:
+    def _window_by_window(self, feed: _Feed, wanted: Collection[str]) -> Mapping[str, Any]:
         each = [self._read_one(result, feed.request, wanted) for result in feed.latest_windows()]
         names = (name for name in wanted if each[0].get(name) is not None)
         return {name: as_numbers([found.get(name) for found in each], name) for name in names}

@@ -85,17 +85,17 @@ class Answers:
     drew: bool = False
     """It is known to use random numbers, so another call on the same data may differ."""
 
-    def replicate(self, index: int) -> "Answers":
+    def replicate(self, index: int) -> Answers:
         failure = self.failure if self.failure and self.failure.replicate == index else None
         values = {name: array[index : index + 1] for name, array in self.values.items()}
         return replace(self, values=values, failure=failure, failed=None)
 
-    def first(self, count: int) -> "Answers":
+    def first(self, count: int) -> Answers:
         """The replicates before any failure."""
         values = {name: array[:count] for name, array in self.values.items()}
         return replace(self, values=values, failure=None)
 
-    def with_derived(self, derived: Mapping[str, Floats]) -> "Answers":
+    def with_derived(self, derived: Mapping[str, Floats]) -> Answers:
         return replace(self, values={**self.values, **derived}, derived=frozenset(derived))
 
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from fitgate.subjects.sources import Loaded, Source
 from fitgate.subjects.subject import Answers, Failure, FailureMode, Subject
 from fitgate_base.errors import InputError
 from fitgate_base.process import DEFAULT_TIMEOUT, worker
-
-T = TypeVar("T")
 
 
 class WrongShape(InputError):
@@ -89,14 +87,14 @@ class UserSubject(Subject):
         return worker.cpu_clock(self.source.worker) if self.isolated else super().cpu_clock()
 
     @cached_property
-    def _code(self) -> "_Code":
+    def _code(self) -> _Code:
         # The kind's parameters travel with the data, and reach only a subject that has them.
         call = with_output_count(with_window(self.kind.call))
         ours, params = call.spellings, {param.name for param in call.params}
         args = {name: value for name, value in self.args.items() if ours.get(name) not in params}
         return _Code(self.label, self.source, Interface.of(self.kind), args)
 
-    def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def _call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         if not self.isolated:
             return function(self._code, *arguments)
         return worker.call(self.source.worker, self.timeout, function, self._code, *arguments)

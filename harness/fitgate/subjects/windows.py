@@ -65,7 +65,7 @@ def _rows(value: Any, name: str, request: Request) -> Floats:
     has_rows = isinstance(value, list | tuple) or len(getattr(value, "shape", ())) > 0
     if has_rows and len(value) == len(request.y):
         value = value[int(request.params[WINDOW.name]) - 1 :]
-    return np.atleast_1d(as_numbers(value, name))
+    return np.asarray(np.atleast_1d(as_numbers(value, name)))
 
 
 def _beside_main(value: Any, name: str, request: Request) -> Floats:
@@ -86,7 +86,7 @@ def _line(result: Any, request: Request) -> Floats:
     try:
         slopes, intercepts = pair
         return np.column_stack([_rows(each, "coef", request) for each in (intercepts, slopes)])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = "(slopes, intercepts), of one length,"
         raise Malformed(f"returned {result!r:.80}, where {wanted} should be") from None
 
@@ -108,4 +108,4 @@ def _coefficients(result: Any, request: Request) -> Floats:
 
 
 def _is_missing(row: Any) -> bool:
-    return row is None or (isinstance(row, float) and np.isnan(row))
+    return row is None or (isinstance(row, float) and bool(np.isnan(row)))

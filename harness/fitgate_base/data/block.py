@@ -35,7 +35,7 @@ class Block:
     """How many replicates it holds. A file is a block of one."""
     columns: Mapping[str, Column]
     """Each is (size, n), or (1, n) when it is the same in every replicate."""
-    test: "Block | None" = None
+    test: Block | None = None
     truth: Truth | None = None
     origin: Origin | None = None
     stacked: Mapping[tuple[str, ...], Floats] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Block:
     def n(self) -> int:
         return int(next(iter(self.columns.values())).shape[1])
 
-    def take(self, start: int, stop: int) -> "Block":
+    def take(self, start: int, stop: int) -> Block:
         """The replicates from `start` up to `stop`."""
         if (start, stop) == (0, self.size):
             return self

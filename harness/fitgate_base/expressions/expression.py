@@ -25,7 +25,7 @@ class Expression:
     root: Node
 
     @classmethod
-    def parse(cls, written: object) -> "Expression":
+    def parse(cls, written: object) -> Expression:
         if isinstance(written, Expression):
             return written
         if isinstance(written, bool) or not isinstance(written, str | Real):

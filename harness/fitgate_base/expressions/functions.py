@@ -9,6 +9,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 Function = Callable[..., Any]
 
@@ -66,22 +67,16 @@ def _unary(ufunc: Function) -> Function:
 
 def _special(name: str) -> Function:
     def apply(x: Any) -> Any:
-        from scipy import special
-
         return getattr(special, name)(x)
 
     return apply
 
 
 def _t_probability(t: Any, df: Any) -> Any:
-    from scipy import special
-
     return special.stdtr(df, t)
 
 
 def _t_quantile(p: Any, df: Any) -> Any:
-    from scipy import special
-
     # SciPy gives +inf at 0 as well as at 1.
     return np.where((p == 0) & (df > 0), -np.inf, special.stdtrit(df, p))
 

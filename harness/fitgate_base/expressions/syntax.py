@@ -34,10 +34,10 @@ class Call:
     """A function or an operator, which goes by its symbol."""
 
     function: str
-    arguments: tuple["Node", ...]
-    keywords: tuple[tuple[str, "Node"], ...] = ()
+    arguments: tuple[Node, ...]
+    keywords: tuple[tuple[str, Node], ...] = ()
 
-    def with_each(self, change: Callable[["Node"], "Node"]) -> "Call":
+    def with_each(self, change: Callable[[Node], Node]) -> Call:
         """The same call, with `change` applied to every argument."""
         keywords = tuple((key, change(value)) for key, value in self.keywords)
         return Call(self.function, tuple(map(change, self.arguments)), keywords)

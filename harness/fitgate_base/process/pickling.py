@@ -4,17 +4,17 @@ Ordinary pickling stores a function's name, and the other process imports its mo
 loses any change made since the import: to the file, or to a module's variables.
 """
 
-import io
-import marshal
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import ExitStack
-from importlib import import_module
 from inspect import isfunction
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
+from types import ModuleType
+
+lazy import cloudpickle
+
+lazy from fitgate_base.process.pickler import dumps
 
 _OURS = ("fitgate", "fitgate_base", "fitgate_generators", "fitgate_reports")
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -22,8 +22,6 @@ _INSTALLED = {"site-packages", "dist-packages"}
 
 def dumps_as_it_is(target: object, *, with_local_modules: bool = True) -> bytes:
     """The code and variables that `target` uses go with it, but for installed libraries."""
-    import cloudpickle
-
     modules = list(_user_modules(target)) if with_local_modules else []
     already = cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as registered:
@@ -31,43 +29,7 @@ def dumps_as_it_is(target: object, *, with_local_modules: bool = True) -> bytes:
             if module.__name__ not in already:
                 cloudpickle.register_pickle_by_value(module)
                 registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        return _dumps(target, modules)
-
-
-def _dumps(target: object, modules: list[ModuleType]) -> bytes:
-    import cloudpickle
-
-    homes = {id(value): (m.__name__, name) for m in modules for name, value in vars(m).items()}
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: Any) -> Any:
-            if isinstance(value, CodeType):
-                # cloudpickle would drop the file's name, which a traceback needs.
-                return marshal.loads, (marshal.dumps(value),)
-            reduced = super().reducer_override(value)
-            is_variable = id(value) in homes and not isinstance(value, ModuleType | type)
-            # A lock or an open connection cannot travel, so the other process makes its own.
-            if reduced is NotImplemented and is_variable and not _can_pickle(value):
-                return _variable, homes[id(value)]
-            return reduced
-
-    with io.BytesIO() as file:
-        Pickler(file).dump(target)
-        return file.getvalue()
-
-
-def _can_pickle(value: object) -> bool:
-    import cloudpickle
-
-    try:
-        cloudpickle.dumps(value)
-    except Exception:
-        return False
-    return True
-
-
-def _variable(module: str, name: str) -> Any:
-    return getattr(import_module(module), name)
+        return dumps(target, modules)
 
 
 def _user_modules(target: object) -> Iterator[ModuleType]:

@@ -18,12 +18,13 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
+
+lazy import psutil
+lazy from loky.backend import get_context
 
 from fitgate_base.process import shared_arrays
 from fitgate_base.process.memory import keep_freed_memory
-
-T = TypeVar("T")
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -52,7 +53,7 @@ class Lost(Exception):
         self.hung = hung
 
 
-def call(key: Hashable, timeout: float, function: Callable[..., T], *arguments: Any) -> T:
+def call[T](key: Hashable, timeout: float, function: Callable[..., T], *arguments: Any) -> T:
     """Call `function` in the worker kept for `key`. `timeout` restarts at each `starting`."""
     workers = _open.workers
     worker = workers.pop(key, None) or _Worker()
@@ -97,8 +98,6 @@ def cpu_clock(key: Hashable) -> Callable[[], float]:
 
     Finding those processes takes milliseconds, so it is done once, here.
     """
-    import psutil
-
     processes = []
     if worker := _open.workers.get(key):
         with suppress(psutil.Error):
@@ -138,7 +137,6 @@ def scope(**environment: str) -> Iterator[None]:
 
 def die_with(parent: int, folder: str | Path) -> None:
     """When `parent` has gone, remove `folder`, and end this process and all that it started."""
-    import psutil
 
     def watch() -> None:
         with suppress(psutil.Error):
@@ -170,9 +168,6 @@ _pulse = memoryview(bytearray(16)).cast("q")
 
 class _Worker:
     def __init__(self) -> None:
-        # Unlike "spawn", loky does not run the user's script again in the child.
-        from loky.backend import get_context
-
         self._resources = ExitStack()
         temporary = tempfile.TemporaryDirectory(prefix="fitgate-", ignore_cleanup_errors=True)
         folder = Path(self._resources.enter_context(temporary))
@@ -182,6 +177,7 @@ class _Worker:
         self._pulse = self._resources.enter_context(_share(folder / "pulse", "q"))
         (folder / "arrays").write_bytes(bytes(shared_arrays.SHARED_BYTES))
         self._arrays = self._resources.enter_context(_share(folder / "arrays", "B"))
+        # Unlike "spawn", loky does not run the user's script again in the child.
         context = get_context("loky")
         self._pipe, theirs = context.Pipe()
         self._resources.callback(self._pipe.close)
@@ -204,7 +200,7 @@ class _Worker:
             self._pipe.send_bytes(shared_arrays.dumps((function, arguments), self._arrays))
             self._wait(timeout)
             reply: tuple[bool, Any] = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise self._died() from None
         return reply
 
@@ -264,8 +260,6 @@ def _share(path: Path, item: Literal["q", "B"]) -> Iterator[memoryview]:
 
 
 def _kill_family(pid: int) -> None:
-    import psutil
-
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         for child in process.children(recursive=True):
@@ -303,7 +297,8 @@ def _serve(pipe: Connection, folder: Path, parent: int) -> None:
     keep_freed_memory()
     _log = folder / "output"
     log = print_to(_log)
-    faulthandler.enable(log, all_threads=False)
+    # The C stack would push the user's own lines out of the end of the log that we show.
+    faulthandler.enable(log, all_threads=False, c_stack=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, log, all_threads=False)
     with (

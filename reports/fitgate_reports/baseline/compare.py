@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from fitgate_base.errors import InputError
 from fitgate_reports.baseline.known import how_worse, no_longer_right
@@ -14,8 +13,7 @@ from fitgate_reports.results.records import Changes, CheckResult, Lapse, Outcome
 from fitgate_reports.results.run import Run
 from fitgate_reports.results.severity import Estimate
 from fitgate_reports.results.subjects import SubjectName
-
-_Run = TypeVar("_Run", bound=Run)
+lazy from fitgate_reports.baseline.saved import read_saved
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Baseline:
             if old.status == Status.FAIL
         }
 
-    def knowing(self, failures: Iterable[CheckResult]) -> "Baseline":
+    def knowing(self, failures: Iterable[CheckResult]) -> Baseline:
         """The baseline as if it had recorded these failures."""
         return replace(self, outcomes={**self.outcomes, **{c.id: _outcome(c) for c in failures}})
 
@@ -66,7 +64,7 @@ class Baseline:
                 "this baseline shares no check with the run; is it from another suite?", self.path
             )
 
-    def apply(self, report: _Run) -> _Run:
+    def apply[R: Run](self, report: R) -> R:
         """The report with known failures marked, lapses failed and changes listed."""
         self.require_same_code(report.subjects)
         ids = {check.id for check in report.checks}.union(report.deselected)
@@ -170,8 +168,6 @@ def _gone(old: Outcome) -> CheckResult:
 
 def read_baseline(path: str | PathLike[str]) -> Baseline:
     """Read a report.json. Anything but the whole report of a finished run is an InputError."""
-    from fitgate_reports.baseline.saved import read_saved
-
     path = Path(path)
     saved = read_saved(path)
     kept = (_own_outcome(each) for each in saved.outcomes if each.lapse != Lapse.GONE)

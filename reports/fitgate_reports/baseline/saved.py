@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import FailFast, TypeAdapter, ValidationError
 
@@ -18,9 +18,8 @@ from fitgate_reports.text import figure_id
 
 _MOST_BYTES = 32 * 2**20
 
-_Item = TypeVar("_Item")
 # Otherwise a long list of the wrong things builds an error for each of them.
-_Many = Annotated[tuple[_Item, ...], FailFast()]
+type _Many[Item] = Annotated[tuple[Item, ...], FailFast()]
 _Interval = tuple[float | None, float | None] | None
 
 
@@ -112,7 +111,7 @@ def _load(path: Path) -> object:
         return json.loads(raw)
     except json.JSONDecodeError as error:
         raise InputError(f"the baseline is not JSON: {error.msg}", path, error.lineno) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError("the baseline is not JSON that a report could hold", path) from None
 
 

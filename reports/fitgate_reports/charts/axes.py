@@ -23,7 +23,7 @@ class Scale:
     high: float
 
     @classmethod
-    def around(cls, values: Iterable[float]) -> "Scale":
+    def around(cls, values: Iterable[float]) -> Scale:
         finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
         return cls(min(finite), max(finite))
 

@@ -5,6 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from fitgate_reports.formats.grid import grids
 from fitgate_reports.formats.remarks import accept_suggestion, remarks
 from fitgate_reports.formats.text_table import text_table
@@ -72,9 +75,6 @@ def _remarks(report: Run) -> str:
 
 
 def _print_in_colour(plain: str) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
     text = Text(plain)
     for pattern, style in _STYLES.items():
         text.highlight_regex(pattern, style)

@@ -42,7 +42,7 @@ def _width(columns: list[_Column]) -> int:
 def _aligned(columns: list[_Column]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):
-        yield _INDENT + _GAP.join(map(str.ljust, row, widths)).rstrip()
+        yield _INDENT + _GAP.join(map(str.ljust, row, widths, strict=True)).rstrip()
 
 
 def _listed(header: list[str], row: list[str], width: int) -> Iterator[str]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+lazy from scipy.stats import hypergeom
+
 from fitgate_reports.text import number
 
 ROUNDING = 1e-9
@@ -145,8 +147,6 @@ def _more_data_sets(now: Severity, before: Severity) -> Iterator[str]:
         return
     if now.data_sets * before.out_of <= before.data_sets * now.out_of:
         return
-    from scipy.stats import hypergeom
-
     # Fisher's exact test, one-sided.
     drawn, failed = now.out_of + before.out_of, now.data_sets + before.data_sets
     if hypergeom.sf(now.data_sets - 1, drawn, failed, now.out_of) < _ERROR_RATE:

@@ -16,7 +16,7 @@ class SubjectName:
     model: str = ""
 
     @classmethod
-    def of(cls, label: str, kind: str, scenario: str = "", model: str = "") -> "SubjectName":
+    def of(cls, label: str, kind: str, scenario: str = "", model: str = "") -> SubjectName:
         """From a subject and a kind as the user wrote them.
 
         >>> SubjectName.of("src/fast.py:huber", "textbook.py:huber")

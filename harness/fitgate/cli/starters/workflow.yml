@@ -9,7 +9,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       # fitgate is not on PyPI. FITGATE_SOURCE is where pip can get it: a git URL such as
       # git+https://…/fitgate.git, or the path of a wheel in this repository. It is written
       # here because a pull request from a fork cannot read the repository's variables.

@@ -29,8 +29,13 @@ def no_state(factory: CaseFactory) -> Iterator[Case]:
         other = factory.tidy(9, 2)
         # Each shares something with the first that a cache might be keyed by.
         same_ends = np.where(np.arange(9) % 4 == 0, design.y, other.y)
-        for changes in ({"y": other.y}, {"X": other.X}, {"y": same_ends}, {"y": design.y[:, ::-1]}):
-            yield factory.case(replace(design, **changes), earlier=design)
+        for later in (
+            replace(design, y=other.y),
+            replace(design, X=other.X),
+            replace(design, y=same_ends),
+            replace(design, y=design.y[:, ::-1]),
+        ):
+            yield factory.case(later, earlier=design)
         yield (
             factory.case(other, earlier=design)
             if design.intercept

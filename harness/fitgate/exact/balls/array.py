@@ -94,7 +94,7 @@ class Numbers(NDArrayOperatorsMixin):
         return self.transpose()
 
     @property
-    def real(self) -> "Numbers":
+    def real(self) -> Numbers:
         return self
 
     def transpose(self, *axes: Any) -> Any:
@@ -106,7 +106,7 @@ class Numbers(NDArrayOperatorsMixin):
     def flatten(self, *order: Any) -> Any:
         return Balls(np.asarray(self.raw).flatten(*order))
 
-    def item(self, *index: Any) -> "Ball":
+    def item(self, *index: Any) -> Ball:
         return Ball(np.asarray(self.raw).item(*index))
 
     def tolist(self) -> Any:
@@ -124,7 +124,7 @@ class Numbers(NDArrayOperatorsMixin):
 def _arithmetic(ufunc: np.ufunc, function: Callable[[arb, arb], Any], swap: bool = False) -> Any:
     """An operator of Ball. Loops in Python run ten times as fast without NumPy's dispatch."""
 
-    def method(self: "Ball", other: Any) -> Any:
+    def method(self: Ball, other: Any) -> Any:
         if type(other) is Ball:
             raw = other.raw
         elif type(other) is int:
@@ -159,7 +159,7 @@ class Ball(Numbers):
     __gt__, __ge__ = _relation(np.greater), _relation(np.greater_equal)
     __eq__, __ne__ = _relation(np.equal), _relation(np.not_equal)
 
-    def __abs__(self) -> "Ball":
+    def __abs__(self) -> Ball:
         return Ball(abs(self.raw))
 
     def __hash__(self) -> int:

@@ -18,13 +18,13 @@ def _count(a: Array, axis: Any) -> int:
     return math.prod(np.shape(a)[each] for each in axes)
 
 
-def _mean(a: Array, axis: Any = None, *, keepdims: bool = False, where: Any = None) -> Array:
+def _mean(a: Array, axis: Any = None, *, keepdims: Any = False, where: Any = None) -> Array:
     if where is not None:
         return _average(np.where(where, a, 0), axis, np.broadcast_to(where, a.shape), keepdims)
     return np.sum(a, axis=axis, keepdims=keepdims) / _count(a, axis)
 
 
-def _average(a: Array, axis: Any = None, weights: Any = None, keepdims: bool = False) -> Array:
+def _average(a: Array, axis: Any = None, weights: Any = None, keepdims: Any = False) -> Array:
     if weights is None:
         return _mean(a, axis, keepdims=keepdims)
     if np.shape(weights) != np.shape(a):
@@ -36,7 +36,7 @@ def _average(a: Array, axis: Any = None, weights: Any = None, keepdims: bool = F
     return total(np.multiply(a, weights)) / total(weights)
 
 
-def _var(a: Array, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
+def _var(a: Array, axis: Any = None, *, ddof: float = 0, keepdims: Any = False) -> Array:
     squares = (a - _mean(a, axis, keepdims=True)) ** 2
     return np.sum(squares, axis=axis, keepdims=keepdims) / max(_count(a, axis) - ddof, 0)
 
@@ -70,7 +70,7 @@ def _corrcoef(x: Array, y: Array = None, rowvar: bool = True) -> Array:
 
 
 def _quantile(
-    a: Array, q: Any, axis: Any = None, *, method: Any = "linear", keepdims: bool = False
+    a: Array, q: Any, axis: Any = None, *, method: Any = "linear", keepdims: Any = False
 ) -> Array:
     ordered = np.sort(a, axis=None) if axis is None else np.moveaxis(np.sort(a, axis), axis, 0)
     # Every method is a position among the sorted values, which the quantile of 0, 1, 2… gives.
@@ -99,7 +99,7 @@ def _clip(a: Array, a_min: Any = None, a_max: Any = None, min: Any = None, max: 
     return a
 
 
-def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
+def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Array:
     if ord not in (None, "fro") and axis is None and x.ndim > 1:
         run.refuse("of a matrix's norms only 'fro' is supported; write the others with np.sum")
     if ord in (np.inf, -np.inf):

@@ -178,7 +178,7 @@ EXTREMES: dict[np.ufunc, Callable[[arb, arb], arb]] = {
 }
 _RELATIONS = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal}
 _LOGICAL = {np.logical_and, np.logical_or, np.logical_xor, np.logical_not}
-UFUNCS = {*_CHEAP, *_SLOW, *EXTREMES, *_RELATIONS, *_LOGICAL}
+UFUNCS: set[Any] = {*_CHEAP, *_SLOW, *EXTREMES, *_RELATIONS, *_LOGICAL}
 
 
 def is_nonzero(values: Any) -> Any:

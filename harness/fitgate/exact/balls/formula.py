@@ -111,7 +111,7 @@ class Formula:
     def _rounded(self, part: Any) -> tuple[Floats, Floats]:
         try:
             balls = lifted(unwrapped(part), arb)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             got = "parts of different shapes" if isinstance(part, list | tuple) else repr(part)[:40]
             message = f"a definition returns a number, an array or a mapping of those, not {got}"
             run.current().refusal = message, None

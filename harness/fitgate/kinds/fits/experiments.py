@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,10 +16,8 @@ from fitgate.oracle.diagnosis import Inquiry
 from fitgate.oracle.tolerance import Tolerance
 from fitgate_base.arrays import Floats
 
-T = TypeVar("T")
 
-
-def once_per_subject(experiment: Callable[[Caller], T]) -> Callable[[Caller], T]:
+def once_per_subject[T](experiment: Callable[[Caller], T]) -> Callable[[Caller], T]:
     """Each of a subject's failures is diagnosed, and all would repeat the same calls."""
     results: WeakKeyDictionary[Caller, T] = WeakKeyDictionary()
 

@@ -10,6 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from fitgate.kinds.fits.experiments import (
     ask_for_coef,
@@ -124,8 +125,6 @@ def _measure(evaluation: Evaluation, form: Form) -> Measured | None:
 
 
 def _non_negative_fit(parts: Floats, target: Floats) -> tuple[Floats, float]:
-    from scipy.optimize import nnls
-
     if not (len(target) and np.isfinite(parts).all() and np.isfinite(target).all()):
         return np.zeros(2), np.inf
     strengths, rest = nnls(parts, target)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from fitgate.oracle.mismatch import Mismatch
 from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import Tolerance
 from fitgate_base.arrays import Floats
-
-if TYPE_CHECKING:
-    from fitgate.exact.block import ExactBlock
+lazy from fitgate.exact.block import ExactBlock
 
 _AT_BASIC = 1e-2
 """scikit-learn's defaults err by up to 4e-3 on well-conditioned data."""
@@ -39,7 +37,7 @@ class FitReferee(Referee):
     iterative = True
 
     @abstractmethod
-    def exact(self) -> "ExactBlock[Any]": ...
+    def exact(self) -> ExactBlock[Any]: ...
 
     @abstractmethod
     def linear_scale(self) -> Floats:
@@ -103,10 +101,10 @@ class FitReferee(Referee):
     def linear_predictor(self, coef: Floats) -> Floats:
         """For one replicate: (n,) from (terms,)."""
         offset = self.design.offset
-        return terms_of(self.design) @ coef + (0.0 if offset is None else offset[0])
+        return np.asarray(terms_of(self.design) @ coef + (0.0 if offset is None else offset[0]))
 
     @cached_property
-    def solution(self) -> "ExactBlock[Any]":
+    def solution(self) -> ExactBlock[Any]:
         return self.exact()
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +26,7 @@ from fitgate.subjects.subject import Answers
 from fitgate_base.arrays import predictor_names
 from fitgate_base.errors import InputError
 from fitgate_base.process import worker
-
-if TYPE_CHECKING:
-    from fitgate.exact.balls import Answer
+lazy from fitgate.exact.balls import Answer
 
 _TRIAL_ROWS = (24, 48, 130)
 _GUESSES = (0.5, 2, 1)
@@ -89,7 +87,7 @@ def _without_defaults(evaluator: InWorker) -> list[str]:
     return [p.name for p in params if isinstance(p, Setting) and not p.has_default]
 
 
-def _first_answer(evaluator: InWorker, ranges: Ranges) -> tuple[Design, "Answer"]:
+def _first_answer(evaluator: InWorker, ranges: Ranges) -> tuple[Design, Answer]:
     defaults = {param.name: param.default for param in evaluator.signature.params}
     unset = _without_defaults(evaluator)
     guesses = [defaults | dict.fromkeys(unset, guess) for guess in _GUESSES]
@@ -98,7 +96,7 @@ def _first_answer(evaluator: InWorker, ranges: Ranges) -> tuple[Design, "Answer"
 
 def _trial(
     evaluator: InWorker, ranges: Ranges, choices: Sequence[Mapping[str, Any]]
-) -> tuple[Design, "Answer"]:
+) -> tuple[Design, Answer]:
     """Ordinary data on which the definition has a value, and that value."""
     problem = None
     for n, params in product(_TRIAL_ROWS, choices):
@@ -125,7 +123,7 @@ def _ordinary(evaluator: InWorker, ranges: Ranges, n: int, params: Mapping[str, 
     return ranges.convert(Design(X, y, predictor_names(p), predicted=predicted, params=params), rng)
 
 
-def _most_rows(evaluator: InWorker, ranges: Ranges, design: Design, answer: "Answer") -> int:
+def _most_rows(evaluator: InWorker, ranges: Ranges, design: Design, answer: Answer) -> int:
     """From the work at three sizes. Their differences are free of the fixed cost of a run."""
     larger = [_ordinary(evaluator, ranges, k * design.n, design.params) for k in (2, 4)]
     middle, last = (each.work for each in evaluator.answers(larger))
@@ -136,7 +134,7 @@ def _most_rows(evaluator: InWorker, ranges: Ranges, design: Design, answer: "Ans
     return min(int(4 * design.n * (_WORK_FOR_ONE_CASE / growing) ** (1 / power)), _MOST_ROWS)
 
 
-def _unsuited_probes(evaluator: InWorker, design: Design, answer: "Answer") -> list[str]:
+def _unsuited_probes(evaluator: InWorker, design: Design, answer: Answer) -> list[str]:
     """The probes that take it for granted that each row is one observation, wholly needed."""
     if evaluator.signature.call.data is Data.SINGLE:
         return []

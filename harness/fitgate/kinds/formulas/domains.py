@@ -1,9 +1,8 @@
 """The values that each data argument of a formula may take."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,7 @@ from fitgate.core.design import Design
 from fitgate.core.kind import Domain
 from fitgate_base.arrays import Flags, Floats
 from fitgate_base.errors import InputError, unknown
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+from fitgate_base.parameters import signature_of
 
 DECLARED = "__fitgate_domains__"
 """The attribute in which the decorator leaves its arguments."""
@@ -105,7 +103,7 @@ class Ranges(Domain):
         ]
 
 
-def definition(function: Any = None, /, **domains: str) -> Any:
+def definition[Function: Callable[..., Any]](function: Any = None, /, **domains: str) -> Any:
     """Say which values a definition's data arguments may take. The function is not changed.
 
     The domains are real (the default), positive, nonzero, count, binary and unit.
@@ -117,8 +115,8 @@ def definition(function: Any = None, /, **domains: str) -> Any:
     1.0
     """
 
-    def declare(function: _Function) -> _Function:
-        parameters = inspect.signature(function).parameters
+    def declare(function: Function) -> Function:
+        parameters = signature_of(function).parameters
         for argument, domain in domains.items():
             if argument not in parameters:
                 raise InputError(unknown("argument", argument, parameters))

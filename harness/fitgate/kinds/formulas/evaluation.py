@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +16,8 @@ from fitgate.subjects.sources import Named, Pickled
 from fitgate_base.errors import InputError
 from fitgate_base.process import DEFAULT_TIMEOUT, worker
 from fitgate_base.process.loading import load_object
+lazy from fitgate.exact.balls import Answer, Formula
 
-if TYPE_CHECKING:
-    from fitgate.exact.balls import Answer, Formula
-
-T = TypeVar("T")
 Inputs = tuple[list[Any], dict[str, Any]]
 
 _NUMBERS_AT_ONCE = 2000
@@ -31,10 +28,10 @@ class Evaluator(ABC):
     signature: Signature
 
     @abstractmethod
-    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list["Answer"]:
+    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list[Answer]:
         """One for each design of one replicate. `in_floats` runs the formula as it is written."""
 
-    def of_block(self, design: Design) -> list["Answer"]:
+    def of_block(self, design: Design) -> list[Answer]:
         """One for each replicate."""
         return self.answers([design.replicate(index) for index in range(design.size)])
 
@@ -46,11 +43,11 @@ class InProcess(Evaluator):
     function: Callable[..., Any]
     signature: Signature
 
-    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list["Answer"]:
+    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list[Answer]:
         inputs = [self.signature.inputs(design) for design in designs]
         return [_answer(_formula(self.function), each, in_floats) for each in inputs]
 
-    def of_block(self, design: Design) -> list["Answer"]:
+    def of_block(self, design: Design) -> list[Answer]:
         """On a few rows, starting a run of the formula takes longer than its arithmetic."""
         step = _NUMBERS_AT_ONCE // max(design.n, 1)
         if design.kept is not None or min(step, design.size) < _FEWEST_AT_ONCE:
@@ -58,7 +55,7 @@ class InProcess(Evaluator):
         parts = (design.take(start, start + step) for start in range(0, design.size, step))
         return [answer for part in parts for answer in self._at_once(part)]
 
-    def _at_once(self, design: Design) -> Iterator["Answer"]:
+    def _at_once(self, design: Design) -> Iterator[Answer]:
         def as_columns(value: Any) -> Any:
             return np.broadcast_to(value, design.y.shape).T if np.ndim(value) else value
 
@@ -79,10 +76,10 @@ class InWorker(Evaluator):
     source: Named | Pickled
     signature: Signature
 
-    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list["Answer"]:
+    def answers(self, designs: Sequence[Design], *, in_floats: bool = False) -> list[Answer]:
         return self.run([self.signature.inputs(design, ones=True) for design in designs], in_floats)
 
-    def run(self, inputs: list[Inputs], in_floats: bool = False) -> list["Answer"]:
+    def run(self, inputs: list[Inputs], in_floats: bool = False) -> list[Answer]:
         return _in_worker(self._key, _answers, self.source, inputs, in_floats)
 
     @cached_property
@@ -103,7 +100,7 @@ def _key(source: Named | Pickled) -> Hashable:
     return "definition", source.worker
 
 
-def _in_worker(key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
+def _in_worker[T](key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
     try:
         with worker.scope():
             return worker.call(key, DEFAULT_TIMEOUT, function, *arguments)
@@ -133,13 +130,11 @@ def _signature(source: Named | Pickled) -> Signature:
 
 
 @cache
-def _formula(function: Callable[..., Any]) -> "Formula":
-    from fitgate.exact.balls import Formula
-
+def _formula(function: Callable[..., Any]) -> Formula:
     return Formula(function)
 
 
-def _answers(source: Named | Pickled, inputs: list[Inputs], in_floats: bool) -> list["Answer"]:
+def _answers(source: Named | Pickled, inputs: list[Inputs], in_floats: bool) -> list[Answer]:
     found = []
     for index, each in enumerate(inputs):
         worker.starting(index)
@@ -147,6 +142,6 @@ def _answers(source: Named | Pickled, inputs: list[Inputs], in_floats: bool) -> 
     return found
 
 
-def _answer(formula: "Formula", inputs: Inputs, in_floats: bool) -> "Answer":
+def _answer(formula: Formula, inputs: Inputs, in_floats: bool) -> Answer:
     data, options = inputs
     return formula.in_floats(*data, **options) if in_floats else formula(*data, **options)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from fitgate.oracle.referee import Referee, Values
 from fitgate.oracle.tolerance import ROUNDING, SENSITIVITY_FACTOR, Tolerance
 from fitgate_base.arrays import Floats
 from fitgate_base.errors import InputError
-
-if TYPE_CHECKING:
-    from fitgate.exact.balls import Answer
+lazy from fitgate.exact.balls import Answer
 
 _SHARE_OF_TOLERANCE = 0.25
 """The referee's own error bound may take up this much."""
@@ -32,9 +30,9 @@ class Textbook:
 
     evaluator: Evaluator
     domain: Ranges
-    referee: "type[FormulaReferee]"
+    referee: type[FormulaReferee]
 
-    def __call__(self, kind: Kind, design: Design, tolerance: Tolerance) -> "FormulaReferee":
+    def __call__(self, kind: Kind, design: Design, tolerance: Tolerance) -> FormulaReferee:
         return self.referee(kind, design, tolerance, self)
 
 
@@ -62,14 +60,14 @@ class FormulaReferee(Referee):
         return right
 
     @cached_property
-    def answers(self) -> list["Answer"]:
+    def answers(self) -> list[Answer]:
         return self.textbook.evaluator.of_block(self.design)
 
     @property
     def errors(self) -> Mapping[int, str]:
         return {i: each.raised.message for i, each in enumerate(self.answers) if each.raised}
 
-    def stacked(self, answers: list["Answer"], name: str, part: str = "values") -> Floats:
+    def stacked(self, answers: list[Answer], name: str, part: str = "values") -> Floats:
         """One quantity of each answer, a row for each. NaN fills what an answer lacks."""
         key = name if self.kind.call.keys else ""
         rows = [np.ravel(getattr(answer, part).get(key, np.nan)) for answer in answers]
@@ -109,7 +107,7 @@ class FormulaReferee(Referee):
             SENSITIVITY_FACTOR * self.moves(self._when_nudged, name).max(axis=0)[None]
         )
 
-    def moves(self, answers: list["Answer"], name: str) -> Floats:
+    def moves(self, answers: list[Answer], name: str) -> Floats:
         """For one replicate: how far each answer is from the right one. NaN if none can tell."""
         right = self.right(name)[0]
         found = (self.stacked([answer], name)[0] for answer in answers)
@@ -118,7 +116,7 @@ class FormulaReferee(Referee):
         )
 
     @cached_property
-    def _when_nudged(self) -> list["Answer"]:
+    def _when_nudged(self) -> list[Answer]:
         return self._evaluate(list(self.nudged()))
 
     def _certain(self, name: str, errors: Floats) -> Floats:
@@ -180,5 +178,5 @@ class DefinitionReferee(FormulaReferee):
         return np.asarray(np.nan_to_num(typical))[None]
 
     @cached_property
-    def _varied(self) -> dict[Any, list["Answer"]]:
+    def _varied(self) -> dict[Any, list[Answer]]:
         return {}

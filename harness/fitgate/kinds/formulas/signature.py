@@ -13,6 +13,7 @@ from fitgate.core.call import COLUMN, Ability, Call, Param
 from fitgate.core.design import Design
 from fitgate.kinds.formulas.domains import DECLARED, RANGES, Range
 from fitgate_base.errors import InputError
+from fitgate_base.parameters import signature_of
 
 _DATA = (("X", "y"), ("x", "y"), ("y_true", "y_pred"), ("x",))
 _WEIGHTS = ("weights", "sample_weight")
@@ -46,7 +47,7 @@ class Signature:
     """The numbers written in its code, with which it may compare the data."""
 
     @classmethod
-    def of(cls, function: Any) -> "Signature":
+    def of(cls, function: Any) -> Signature:
         parameters = [p for p in _parameters(function) if p.kind not in _VARIADIC]
         names = tuple(parameter.name for parameter in parameters)
         arguments = next((data for data in _DATA if names[: len(data)] == data), None)
@@ -101,8 +102,8 @@ class Signature:
 
 def _parameters(function: Any) -> list[inspect.Parameter]:
     try:
-        return list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
+        return list(signature_of(function).parameters.values())
+    except TypeError, ValueError:
         raise InputError("a definition is a Python function, and a kind a fitgate.Kind") from None
 
 

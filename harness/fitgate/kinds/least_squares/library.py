@@ -6,6 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+lazy from statsmodels.regression.linear_model import OLS, WLS
+lazy from statsmodels.stats.diagnostic import het_breuschpagan, het_white
+lazy from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from fitgate.core.design import Cov, Design
 from fitgate.core.kind import Kind
@@ -61,8 +64,6 @@ def _with_ones(X: Any, wanted: bool = True) -> Any:
 
 
 def _model(y: Any, X: Any, request: Request) -> Any:
-    from statsmodels.regression.linear_model import OLS, WLS
-
     exog = _with_ones(X, request.intercept)
     if request.weights is None:
         return OLS(y, exog, hasconst=request.intercept)
@@ -78,14 +79,10 @@ def _vif(results: Any, request: Request) -> Any:
 
 
 def _breusch_pagan(results: Any, request: Request) -> Any:
-    from statsmodels.stats.diagnostic import het_breuschpagan
-
     return het_breuschpagan(results.wresid, _with_ones(request.X))[1]
 
 
 def _white(results: Any, request: Request) -> Any:
-    from statsmodels.stats.diagnostic import het_white
-
     n, p = request.X.shape
     if n * (p + 1) * (p + 2) // 2 > _MOST_WHITE_NUMBERS:
         return None
@@ -93,14 +90,10 @@ def _white(results: Any, request: Request) -> Any:
 
 
 def _jarque_bera(results: Any, request: Request) -> Any:
-    from statsmodels.stats.stattools import jarque_bera
-
     return jarque_bera(results.wresid)[1]
 
 
 def _durbin_watson(results: Any, request: Request) -> Any:
-    from statsmodels.stats.stattools import durbin_watson
-
     return durbin_watson(results.wresid)
 
 

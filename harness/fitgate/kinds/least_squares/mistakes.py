@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.design import Cov
 from fitgate.core.quantities import Unit
@@ -32,8 +33,6 @@ def _tail_lost(clue: Clue) -> Iterator[Any]:
 
 def _inference(clue: Clue, df: float, applies: bool = True, level: float = 0.975) -> Iterator[Any]:
     """The wrong quantity, from the right statistic and these degrees of freedom."""
-    from scipy import special
-
     name = clue.wrong.name
     if applies and name == "p":
         yield 2 * special.stdtr(df, -abs(clue.right("t")))
@@ -78,8 +77,6 @@ def _wrong_count(clue: Clue) -> Iterator[Any]:
     for df in filter(None, {*clue.counts, slopes, len(clue.design.terms)}):
         yield from _inference(clue, df, df != _df(clue))
     if wrong.name == "f_p":
-        from scipy import special
-
         yield special.fdtrc(_df(clue), slopes, clue.right("f"))
         yield from (special.fdtrc(slopes + 1, df, clue.right("f")) for df in clue.counts)
 
@@ -142,8 +139,6 @@ def _row_skipped_in_sums(clue: Clue) -> Iterator[Any]:
 
 def _density(clue: Clue) -> Iterator[Any]:
     if clue.wrong.name == "p":
-        from scipy import special
-
         t, df = clue.right("t"), _df(clue)
         density = (1 + t * t / df) ** (-(df + 1) / 2) / (np.sqrt(df) * special.beta(0.5, df / 2))
         yield from (density, 2 * density, 1 - density, 2 - 2 * density)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from hypothesis.strategies import SearchStrategy
 
 from fitgate.conformance.probe import Group
 from fitgate.conformance.probes import select
@@ -27,9 +27,7 @@ from fitgate.regression import neighbours
 from fitgate.subjects.builtin import HOME_GROWN
 from fitgate.subjects.subject import Answers, Subject
 from fitgate_base.arrays import Flags, Floats
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+lazy from fitgate.kinds.neighbours.examples import designs
 
 K = Param(
     "k",
@@ -132,10 +130,7 @@ def _derive(subject: Subject, design: Design, wanted: Collection[str]) -> Answer
     return from_predictions(subject, design, answers, missing)
 
 
-def _examples() -> "SearchStrategy[Design]":
-    # Importing Hypothesis takes a while, and most runs check no law.
-    from fitgate.kinds.neighbours.examples import designs
-
+def _examples() -> SearchStrategy[Design]:
     return designs()
 
 

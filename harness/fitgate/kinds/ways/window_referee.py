@@ -226,5 +226,5 @@ class WindowReferee(Referee):
         return (self._block(self._sample).replicate(i) for i in range(len(self._sample)))
 
     @property
-    def _each_replicate(self) -> "Iterator[WindowReferee]":
+    def _each_replicate(self) -> Iterator[WindowReferee]:
         return map(self.replicate, range(self.design.size))

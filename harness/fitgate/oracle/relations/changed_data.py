@@ -91,7 +91,7 @@ def _right_answer(words: str, change: Change, sample: Sample) -> Floats:
     if words not in sample.on_other_data:
         try:
             answer = _solve(sample, change(sample.design))
-        except (InputError, ValueError, ArithmeticError):
+        except InputError, ValueError, ArithmeticError:
             # A parameter has left its range, or a user's definition refuses the data.
             answer = np.empty(0)
         sample.on_other_data[words] = answer

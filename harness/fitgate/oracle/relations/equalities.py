@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.oracle.relations.sample import Part, Relation, Sample
 from fitgate_base.arrays import Floats
@@ -47,7 +48,6 @@ def confidence_level(samples: Sequence[Sample], part: Part) -> Iterator[Relation
     first = samples[0]
     if first.name not in ("ci_low", "ci_high") or "se" not in first.referee.kind.by_name:
         return
-    from scipy import special
 
     def interval_end(level: float, sample: Sample) -> Any:
         coef, se = (sample.referee.right(name)[0] for name in ("coef", "se"))
@@ -62,8 +62,6 @@ def confidence_level(samples: Sequence[Sample], part: Part) -> Iterator[Relation
 
 def degrees_of_freedom(sample: Sample) -> float:
     """Of the t distribution on which the right intervals rest. Infinite for the normal."""
-    from scipy import special
-
     high, coef, se = (sample.referee.right(name)[0, -1] for name in ("ci_high", "coef", "se"))
     df = np.round(special.stdtridf(0.975, (high - coef) / se))
     return float(df) if 0 < df < 1e7 else np.inf
@@ -107,7 +105,7 @@ def shifted_statistic(samples: Sequence[Sample], part: Part) -> Iterator[Relatio
 
 def straight_line(samples: Sequence[Sample], part: Part) -> Iterator[Relation]:
     got, right = part.gather(samples, lambda s: s.got), part.gather(samples, lambda s: s.right)
-    if len(np.unique(right)) > 3 and np.isfinite([got, right]).all():
+    if len(np.unique(right)) > 3 and np.isfinite(np.stack([got, right])).all():
         slope = (right - right.mean()) @ got / (right.var() * len(right))
         shift = got.mean() - slope * right.mean()
         words = f"is {slope:.6g} times the right value, plus {shift:.6g}"

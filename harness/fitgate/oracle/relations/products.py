@@ -11,6 +11,7 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.call import Returns
 from fitgate.core.quantities import Unit
@@ -209,8 +210,6 @@ def _views(first: Sample) -> Iterator[View]:
             0,
         )
     if first.name == "p":
-        from scipy import special
-
         yield View(
             "is the p-value of a statistic whose size is {}",
             lambda s, v: -special.stdtrit(degrees_of_freedom(s), v / 2),

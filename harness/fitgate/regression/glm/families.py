@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate_base.arrays import Flags, Floats
 
@@ -102,8 +103,6 @@ class Counts(Family):
         return 2 * np.where(y > 0, y * (np.expm1(excess) - excess), np.exp(linear))
 
     def best_loglik(self, y: Floats) -> Floats:
-        from scipy import special
-
         # y·log y − y − log y! cancels for large counts, where Stirling's series is exact in floats.
         series = -np.log(2 * np.pi * y) / 2 - 1 / (12 * y) + 1 / (360 * y**3)
         return np.where(y > 500, series, special.xlogy(y, y) - y - special.gammaln(y + 1))

@@ -6,6 +6,7 @@ from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.design import Design
 from fitgate.regression.block_fit import BlockFit, Predictor, weighted_design
@@ -56,8 +57,6 @@ class Glm(BlockFit):
         return self.value("coef") / self.value("se")
 
     def _p(self) -> Floats:
-        from scipy import special
-
         return 2 * special.ndtr(-np.abs(self.value("t")))
 
     def _ci_low(self) -> Floats:

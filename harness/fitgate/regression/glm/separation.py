@@ -1,6 +1,7 @@
 """Tell data whose likelihood has no finite maximum from data whose estimate is merely large."""
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from fitgate.regression.glm.families import Family
 from fitgate_base.arrays import Floats
@@ -16,8 +17,6 @@ def is_separated(family: Family, X: Floats, y: Floats, intercept: bool) -> bool:
     of the a comes nearer to −Σa than Σa·d, which is at least their least singular value.
     Otherwise some combination equals −Σa (Stiemke's lemma).
     """
-    from scipy.optimize import nnls
-
     terms = _balanced(X, intercept)
     may_not_fall, may_not_rise = family.limits(y)
     rows = np.vstack((terms[may_not_fall], -terms[may_not_rise]))

@@ -41,7 +41,7 @@ class Basis:
         return shift, columns
 
     @classmethod
-    def orthonormal(cls, design: Design, weights: Floats) -> "Basis":
+    def orthonormal(cls, design: Design, weights: Floats) -> Basis:
         """Under these weights, by Cholesky steps that are repeated until they are accurate."""
         shift, columns = cls.centred(design, weights)
         roots = np.sqrt(weights)[:, None]

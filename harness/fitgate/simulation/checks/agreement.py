@@ -29,7 +29,7 @@ class Agreement:
     """Why the subject could not be asked at all."""
     warnings: tuple[str, ...] = ()
 
-    def merge(self, later: Self) -> "Agreement":
+    def merge(self, later: Self) -> Agreement:
         digits = {**self.digits}
         for name, found in later.digits.items():
             digits[name] = min(found, digits.get(name, found))

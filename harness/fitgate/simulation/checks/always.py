@@ -69,7 +69,7 @@ class Violations:
     index: int = 0
     """Of the first replicate on which the condition is false."""
 
-    def merge(self, later: Self) -> "Violations":
+    def merge(self, later: Self) -> Violations:
         return replace(
             self if self.first else later,
             count=self.count + later.count,
@@ -86,7 +86,7 @@ class Condition:
     """The replicates on which any of these models failed are left out."""
 
     @classmethod
-    def of(cls, expression: Expression, vocabulary: Vocabulary) -> "Condition":
+    def of(cls, expression: Expression, vocabulary: Vocabulary) -> Condition:
         root = vocabulary.settle(expression.root)
         if uses_summary(root):
             raise InputError("always looks at one data set at a time; for a summary, use expect")

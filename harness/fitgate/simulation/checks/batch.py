@@ -52,7 +52,7 @@ class Batch:
     @classmethod
     def of(
         cls, cell: Cell, block: Block, designs: Mapping[str, Design], needs: Needs, start: int
-    ) -> "Batch":
+    ) -> Batch:
         """Whether a model has failed must not depend on which checks are still undecided."""
         counted = {m: cell.read_of(m) for m in needs if cell.models[m].counts_failures}
         whole = {m: cell.quantities_read(m) or [cell.models[m].subject.kind.main] for m in counted}

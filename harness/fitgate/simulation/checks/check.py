@@ -54,7 +54,7 @@ class Label:
     def id(self) -> str:
         return f"{self.scenario}/{self.title}" + (f"[{cell_label(self.cell)}]" if self.cell else "")
 
-    def extended(self, words: str) -> "Label":
+    def extended(self, words: str) -> Label:
         return replace(self, title=f"{self.title} {words}".strip())
 
     def result(self, status: Status, message: str, **found: Any) -> CheckResult:
@@ -101,7 +101,7 @@ class Skipped(Claim):
     reason: str
 
     @classmethod
-    def by_override(cls, label: Label, key: str) -> "Skipped":
+    def by_override(cls, label: Label, key: str) -> Skipped:
         return cls(
             label, (), (0,), f"--set {key} leaves this check without the cells that it needs"
         )

@@ -71,7 +71,7 @@ class Probed(Claim):
     subject: Subject
     suite: Suite
     check_id: str
-    screened: Callable[["Probed"], SuiteOutcome | None] = lambda claim: None
+    screened: Callable[[Probed], SuiteOutcome | None] = lambda claim: None
     """Gives what another process found, if one has run this check."""
 
     @property

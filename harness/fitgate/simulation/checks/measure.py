@@ -34,7 +34,7 @@ class Measure:
     """The names in it that have a value for each replicate, by their spelling."""
 
     @classmethod
-    def of(cls, expression: Expression, vocabulary: Vocabulary) -> "Measure":
+    def of(cls, expression: Expression, vocabulary: Vocabulary) -> Measure:
         root = vocabulary.settle(expression.root)
         if not uses_summary(root) and names_in(root):
             root = Call("mean", (root,))
@@ -57,7 +57,7 @@ class Measure:
         figure = evaluate(node or self.root, lambda name: values[int(name.path[0])])
         return np.broadcast_to(figure, values.shape[1:])
 
-    def minus(self, earlier: "Measure") -> "Measure":
+    def minus(self, earlier: Measure) -> Measure:
         """The step from `earlier`, whose summaries come second."""
         offset = len(self.summaries)
         moved = substitute(earlier.root, lambda name: Name((str(int(name.path[0]) + offset),)))

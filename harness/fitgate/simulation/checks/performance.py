@@ -80,7 +80,7 @@ def _measures(model: str, term: str, vocabulary: Vocabulary) -> Iterator[tuple[s
 class Samples:
     by_label: Mapping[str, Sample]
 
-    def merge(self, later: Self) -> "Samples":
+    def merge(self, later: Self) -> Samples:
         both = [label for label in self.by_label if label in later.by_label]
         return Samples({label: self.by_label[label].merge(later.by_label[label]) for label in both})
 

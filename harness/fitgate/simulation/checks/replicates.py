@@ -35,7 +35,7 @@ class Replicates:
     """On fixed data: the value of each name, for as long as none has varied."""
 
     @classmethod
-    def of(cls, batch: Batch, names: Collection[Name]) -> "Replicates":
+    def of(cls, batch: Batch, names: Collection[Name]) -> Replicates:
         failures = {m: batch.failures(m) for m in needs_of(names) if m in batch.counted}
         return cls(
             batch.size,
@@ -44,7 +44,7 @@ class Replicates:
             None if batch.random else _only_values(batch, names),
         )
 
-    def merge(self, later: Self) -> "Replicates":
+    def merge(self, later: Self) -> Replicates:
         first, second = self.only_values, later.only_values
         same = first is not None and second is not None and _same(first, second)
         return Replicates(

@@ -42,7 +42,7 @@ class Shown(Display):
     measure: Measure
 
     @classmethod
-    def of(cls, expression: Expression, study: Study, prepared: PreparedCell) -> "Shown":
+    def of(cls, expression: Expression, study: Study, prepared: PreparedCell) -> Shown:
         measure = Measure.of(expression, prepared.vocabulary)
         label = Label(study.name, "show", f"show {expression}", prepared.cell.values)
         watch = Watch(prepared.cell, measure, measure.reads)

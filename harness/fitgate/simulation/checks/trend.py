@@ -101,7 +101,7 @@ class _Moves(Claim):
     check: Trend
     error_rate: float
 
-    def then(self, later: "_Moves") -> "_Moves":
+    def then(self, later: _Moves) -> _Moves:
         looks = max(self.looks, later.looks, key=max)
         watches, stages = self.watches + later.watches, self.stages + later.stages
         return replace(self, watches=watches, stages=stages, looks=looks)

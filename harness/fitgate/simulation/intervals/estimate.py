@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.oracle.tolerance import ROUNDING
 from fitgate.simulation.checks.measure import Measure, rounding_error
@@ -27,7 +28,7 @@ class Estimate:
     rounding: float = 0.0
     doubt: str | None = None
     """Why the interval must not be used for a verdict."""
-    outlook: "Outlook | None" = field(default=None, compare=False)
+    outlook: Outlook | None = field(default=None, compare=False)
 
     @property
     def width(self) -> float:
@@ -94,8 +95,6 @@ def _jackknife(
 ) -> tuple[float, float, str | None]:
     if (left_out == value).all():
         return value, value, None
-    from scipy import special
-
     pull = np.mean(left_out) - left_out
     peak = np.abs(pull).max()
     pull /= peak
@@ -126,8 +125,6 @@ def _jointly(
     low, high, doubt = _jackknife(value, measure.at(left_out), alpha, growth)
     if isinstance(measure.root, Name):
         return low, high, doubt
-    from scipy import special
-
     # A jackknife sees only the slope. Points across the confidence ellipsoid show any kink,
     # step or pole, and for a straight figure they all lie inside the interval already.
     pulls = left_out - left_out.mean(axis=1, keepdims=True)

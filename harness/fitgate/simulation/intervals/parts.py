@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.core.quantities import Unit
 from fitgate.simulation.checks.summaries import FEWEST_REPLICATES, Summary, unit_of
@@ -51,7 +52,7 @@ class Part:
     doubt: str | None = None
     unseen: Unseen = field(default_factory=Unseen)
 
-    def moved(self, shift: float) -> "Part":
+    def moved(self, shift: float) -> Part:
         assert self.left_out is not None
         return replace(self, value=self.value + shift, left_out=self.left_out + shift)
 
@@ -156,8 +157,6 @@ def _rate(summary: Summary, tally: Moments, alpha: float) -> Part:
 def _quantile_interval(
     ordered: Floats, level: float, alpha: float, growth: float
 ) -> tuple[float, float]:
-    from scipy import special
-
     n = round(len(ordered) * growth)
 
     def spare(chance: float) -> int:

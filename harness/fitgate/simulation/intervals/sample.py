@@ -28,7 +28,7 @@ class Moments:
     high: float
 
     @classmethod
-    def of(cls, values: Floats, start: int, kept: Flags) -> "Moments":
+    def of(cls, values: Floats, start: int, kept: Flags) -> Moments:
         values, group = values[kept], _groups(start, kept)
         count = np.bincount(group, minlength=GROUPS).astype(float)
         mean = np.bincount(group, values, GROUPS) / np.maximum(count, 1)
@@ -41,7 +41,7 @@ class Moments:
     def size(self) -> int:
         return int(self.count.sum())
 
-    def merge(self, later: "Moments") -> "Moments":
+    def merge(self, later: Moments) -> Moments:
         # Chan, Golub and LeVeque's update, which subtracts no large sums.
         count = self.count + later.count
         share = later.count / np.maximum(count, 1)
@@ -74,14 +74,14 @@ class Ordered:
     """The group of each value, in pieces alike."""
 
     @classmethod
-    def of(cls, values: Floats, start: int, kept: Flags) -> "Ordered":
+    def of(cls, values: Floats, start: int, kept: Flags) -> Ordered:
         return cls([values[kept]], [_groups(start, kept).astype(np.uint8)])
 
     @property
     def size(self) -> int:
         return sum(map(len, self.pieces))
 
-    def merge(self, later: "Ordered") -> "Ordered":
+    def merge(self, later: Ordered) -> Ordered:
         self.pieces.extend(later.pieces)
         self.groups.extend(later.groups)
         return self
@@ -104,7 +104,7 @@ class Trials:
     """(2 + names, trial): the summary's value, the trial's weight, and each name's value.
     Only the first batch has them, and only if the data's draws are declared."""
 
-    def merge(self, later: "Trials") -> "Trials":
+    def merge(self, later: Trials) -> Trials:
         inputs = np.hstack([self.inputs, later.inputs[:, : INPUTS_KEPT - self.inputs.shape[1]]])
         return Trials(self.drawn + later.drawn, inputs, self.results)
 
@@ -122,7 +122,7 @@ class Sample:
     early: Floats
     """The first values of the first summary, for a histogram."""
     derived: frozenset[str]
-    earlier: "Sample | None" = None
+    earlier: Sample | None = None
     """In the tally of `Measure.minus`: the one whose parts come second."""
 
     @property
@@ -140,14 +140,14 @@ class Sample:
         """More replicates would tell nothing more."""
         return self.seen.steady or (self.seen.all_failed and any(not p.size for p in self.parts))
 
-    def merge(self, later: Self) -> "Sample":
+    def merge(self, later: Self) -> Sample:
         parts = [mine.merge(theirs) for mine, theirs in zip(self.parts, later.parts, strict=True)]
         trials = [a.merge(b) for a, b in zip(self.trials, later.trials, strict=True)]
         early = np.concatenate([self.early, later.early]) if len(later.early) else self.early
         seen, derived = self.seen.merge(later.seen), self.derived | later.derived
         return Sample(seen, parts, trials, self.rounding, early, derived)
 
-    def beside(self, other: "Sample") -> "Sample":
+    def beside(self, other: Sample) -> Sample:
         """The tally of `Measure.minus`."""
         rounding = np.concatenate([self.rounding, other.rounding])
         parts, trials = self.parts + other.parts, self.trials + other.trials

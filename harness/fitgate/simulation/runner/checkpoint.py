@@ -85,7 +85,7 @@ class Checkpoint(Recorder):
                 self._restore()
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             raise InputError(f"cannot resume: {NAME} is damaged; {_START_AGAIN}") from None
         self._write([("run", 0, (inputs, self._saving))])
         return bool(earlier)

@@ -8,6 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+lazy from distributed import KilledWorker
+lazy from threadpoolctl import threadpool_limits
+
 from fitgate.simulation.checks.check import Claim
 from fitgate.simulation.runner.inputs import code_files
 from fitgate.simulation.runner.task import Done, Task
@@ -54,13 +57,11 @@ class Cluster:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        from distributed import KilledWorker
-
         self._resources.close()
         if isinstance(error, KilledWorker | CancelledError | OSError):
             raise InputError(f"the cluster at {self._address} failed: {error!r}") from None
 
-    def start(self, task: Task) -> "Future[Done]":
+    def start(self, task: Task) -> Future[Done]:
         if len(self._running) >= 2 * self._slots:
             self._running = wait(self._running, return_when=FIRST_COMPLETED).not_done
         future: Future[Done] = self._executor.submit(_run_remotely, task, self._files)
@@ -74,8 +75,6 @@ class Cluster:
 
 
 def _run_remotely(task: Task, files: Mapping[Path, bytes]) -> Done:
-    from threadpoolctl import threadpool_limits
-
     pickle_paths_for_any_system()
     with tempfile.TemporaryDirectory(prefix="fitgate-") as copies:
         # On a shared disk the originals are better: their neighbours are there too.

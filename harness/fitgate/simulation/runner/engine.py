@@ -31,7 +31,7 @@ Slot = tuple[ClaimState, int]
 class _Pending:
     task: Task
     slots: list[Slot]
-    future: "Future[Done]"
+    future: Future[Done]
 
     @property
     def hung(self) -> bool:

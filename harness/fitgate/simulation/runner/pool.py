@@ -8,6 +8,9 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, suppress
 from typing import Any, Protocol, Self
 
+lazy import loky
+lazy from threadpoolctl import threadpool_limits
+
 from fitgate.simulation.runner.task import Done, Task
 from fitgate_base.process.worker import ONE_THREAD, allow_children, die_with
 
@@ -18,7 +21,7 @@ class Helpers(Protocol):
     task_seconds: float
     """How long a task should take, for its overhead not to matter."""
 
-    def start(self, task: Task) -> "Future[Done]": ...
+    def start(self, task: Task) -> Future[Done]: ...
 
     def abandon(self) -> None:
         """Stop the tasks that are under way. Their results will not be asked for."""
@@ -36,15 +39,13 @@ class Pool:
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
-        from threadpoolctl import threadpool_limits
-
         self._resources.enter_context(threadpool_limits(1))
         return self
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    def start(self, task: Task) -> "Future[Done]":
+    def start(self, task: Task) -> Future[Done]:
         """Hand `task` to another process if one has room, and otherwise run it now."""
         if self._executor is None and self._jobs != 1 and self._busy_seconds > _SECONDS_ALONE:
             self._open()
@@ -72,8 +73,6 @@ class Pool:
 
 def start_helpers(jobs: int | None, resources: ExitStack, most: int = 10**6) -> tuple[Any, int]:
     """An executor for the processes that `jobs` allows besides this one, and their number."""
-    import loky
-
     count = min((jobs or loky.cpu_count()) - 1, most)
     if not count:
         return None, 0
@@ -90,7 +89,7 @@ def start_helpers(jobs: int | None, resources: ExitStack, most: int = 10**6) -> 
     return executor, count
 
 
-def run_here(task: Task) -> "Future[Done]":
+def run_here(task: Task) -> Future[Done]:
     finished: Future[Done] = Future()
     finished.set_result(task.run())
     return finished

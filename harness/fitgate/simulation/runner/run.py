@@ -27,6 +27,7 @@ from fitgate_base.errors import InputError
 from fitgate_reports.report import Report
 from fitgate_reports.results.records import CheckResult, Figure, Status, Table
 from fitgate_reports.text import cell_label
+lazy from fitgate.simulation.runner.cluster import Cluster
 
 
 def select(plan: Plan, selection: Selection, options: Options) -> list[Claim]:
@@ -116,8 +117,6 @@ def _helpers(
 ) -> AbstractContextManager[Helpers]:
     if cluster is None:
         return Pool(jobs)
-    from fitgate.simulation.runner.cluster import Cluster
-
     return Cluster(cluster, claims)
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
+lazy from pyarrow import parquet
 
 from fitgate.simulation.checks.check import Claim
 from fitgate.simulation.runner.checkpoint import Checkpoint
@@ -91,9 +93,6 @@ def _write_csv(
 def _write_parquet(
     path: Path, labels: Mapping[str, list[Any]], names: list[str], chunks: Iterable[_Rows]
 ) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
-
     def held(value: Any) -> Any:
         return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 

@@ -13,7 +13,7 @@ class Selection:
     skip: Sequence[str] = ()
 
     @classmethod
-    def of(cls, keep: str | Sequence[str], skip: str | Sequence[str]) -> "Selection":
+    def of(cls, keep: str | Sequence[str], skip: str | Sequence[str]) -> Selection:
         return cls(*([texts] if isinstance(texts, str) else texts for texts in (keep, skip)))
 
     def __contains__(self, check_id: str) -> bool:

@@ -66,7 +66,7 @@ class Task:
                 break
         return Done(done, time.perf_counter() - began)
 
-    def _observe(self, drawn: "_Drawn", replicates: range, live: Mapping[int, Observer]) -> Chunk:
+    def _observe(self, drawn: _Drawn, replicates: range, live: Mapping[int, Observer]) -> Chunk:
         needs = [observer.needs for observer in live.values()]
         saved = self._worth_saving({model for each in needs for model in each})
         needs += [needs_of(names_in(node)) for node in saved.values()]

@@ -69,7 +69,7 @@ def _run(cell: Cell, summaries: list[Summary]) -> dict[Summary, Floats]:
     return {summary: np.hstack(arrays) for summary, arrays in pieces.items()}
 
 
-def _blocks(cell: Cell, needs: Needs) -> Iterator["_TrialBlock"]:
+def _blocks(cell: Cell, needs: Needs) -> Iterator[_TrialBlock]:
     rows, columns = cell.generator.shape
     # Not only the models in use: the trials must not depend on which checks are selected.
     terms = max([columns, *(model.width for model in cell.models.values())])

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+lazy from ruamel.yaml import YAML
+lazy from ruamel.yaml.error import YAMLError
+
 from fitgate_base.errors import InputError, Key
 from fitgate_base.text_files import read_text
 
@@ -60,9 +63,6 @@ def read_document(path: Path) -> Document:
 
 
 def parse_yaml(text: str) -> tuple[Any, dict[Key, int]]:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     # YAML's scanner takes seconds to get through a long run of opening brackets.
     if brackets := re.search(r"(?:[\[{] ?){200}", text):
         raise _too_deep(text.count("\n", 0, brackets.start()) + 1)

@@ -9,6 +9,7 @@ from itertools import count, repeat
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate.core.design import Design
 from fitgate.core.input_format import PLAIN, InputFormat
@@ -121,8 +122,6 @@ def whole_arrays(columns: Columns, size: int) -> dict[str, Any]:
 
 def _frames(columns: Columns, size: int) -> Iterator[Any]:
     """A DataFrame for each replicate. Building each from its columns would be far slower."""
-    import pandas as pd
-
     n = next(iter(columns.values())).shape[1]
     whole = [np.broadcast_to(column, (size, n)) for column in columns.values()]
     rows, names = pd.RangeIndex(n), pd.Index(list(columns))

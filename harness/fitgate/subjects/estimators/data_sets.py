@@ -31,14 +31,14 @@ class DataSets(Design):
     """The names that the scenario reads. A fitted model works out no others."""
 
     @classmethod
-    def of(cls, size: int, columns: Columns, **settings: Any) -> "DataSets":
+    def of(cls, size: int, columns: Columns, **settings: Any) -> DataSets:
         return cls(np.empty((1, 0, 0)), np.empty((size, 0)), (), columns=columns, **settings)
 
     @property
     def n(self) -> int:
         return int(next(iter(self.columns.values())).shape[1])
 
-    def take(self, start: int, stop: int) -> "DataSets":
+    def take(self, start: int, stop: int) -> DataSets:
         def cut(columns: Columns) -> Columns:
             return {name: c[start:stop] if len(c) > 1 else c for name, c in columns.items()}
 
@@ -62,7 +62,7 @@ class DataSets(Design):
         }
 
     @classmethod
-    def load(cls, saved: Mapping[str, Any]) -> "DataSets":
+    def load(cls, saved: Mapping[str, Any]) -> DataSets:
         return cls.of(
             1,
             _loaded_columns("columns", saved),

@@ -38,7 +38,7 @@ class Shape:
     @classmethod
     def under(
         cls, header: Row, head: Sequence[Row], request: ColumnRequest, separator: str | None
-    ) -> "Shape":
+    ) -> Shape:
         sample = [row for row in head if row.line > header.line]
         refuse_data_as_header(header, sample, request.names)
         try:

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate_base.arrays import Column, Flags, Ints
 from fitgate_base.data.tables.body import Body, Shape
@@ -61,8 +62,6 @@ def _fields_in_each_line(data: bytes, separator: str, first_line: int) -> Ints |
 def _parse(
     data: bytes, separator: str, shape: Shape, request: ColumnRequest
 ) -> dict[str, Column] | None:
-    import pandas as pd
-
     decimal = "," if "," in shape.marks and separator != "," else "."
     # pandas would take a point that groups thousands for a decimal one.
     may_group = decimal == "." and shape.point is not Point.DECIMAL and b"." in data

@@ -24,12 +24,12 @@ class Values:
     """The first of them."""
 
     @classmethod
-    def of(cls, column: Floats) -> "Values":
+    def of(cls, column: Floats) -> Values:
         values = column[~np.isnan(column)]
         mean = float(values.mean()) if len(values) else 0.0
         return cls(len(values), mean, float(np.square(values - mean).sum()), values[:_SAMPLED])
 
-    def plus(self, value: float) -> "Values":
+    def plus(self, value: float) -> Values:
         """With one more row, by Welford's update."""
         if math.isnan(value):
             return self

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate_base.data.block import Block, Origin
 from fitgate_base.data.tables.delimited import read_delimited
@@ -63,8 +64,6 @@ def _require(module: str, extra: str) -> None:
 
 
 def _read_parquet(raw: bytes, path: Path, request: ColumnRequest) -> Block:
-    import pandas as pd
-
     try:
         frame = pd.read_parquet(io.BytesIO(raw))
     except Exception as error:  # Arrow's errors, and those of a damaged pandas header.

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from fitgate_base.arrays import Column
 from fitgate_base.data.block import Block, Origin
@@ -60,14 +61,12 @@ def _wanted_series(frame: Any, request: ColumnRequest) -> dict[str, Any]:
 
 
 def _as_series(name: str, values: Any) -> Any:
-    import pandas as pd
-
     if isinstance(values, pd.Series):
         return values
     try:
         if np.ndim(values) <= 1 and values is not None:
             return pd.Series(values)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"column {name!r} should be a flat sequence with one value for each row")
 

@@ -36,7 +36,7 @@ class ColumnRequest:
     """A row is resampled only if it has these. Default: every column that is read."""
 
     @classmethod
-    def union(cls, requests: Sequence["ColumnRequest"]) -> "ColumnRequest":
+    def union(cls, requests: Sequence[ColumnRequest]) -> ColumnRequest:
         """One reading that serves them all. Any text will do only if it does for each."""
         names = _once(name for request in requests for name in request.names)
         return cls(

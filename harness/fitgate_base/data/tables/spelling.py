@@ -28,7 +28,7 @@ class Spelling:
     to_python: dict[int, str | None]
 
     @classmethod
-    def of(cls, mark: str, thousands: str) -> "Spelling":
+    def of(cls, mark: str, thousands: str) -> Spelling:
         whole = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GAPS}]\d{{3}})+|\d+"
         digits = rf"(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+"
         pattern = re.compile(rf"[-+−]?(?:{digits})(?:[eE][-+−]?\d+)?")
@@ -55,7 +55,7 @@ class Point(Enum):
     AMBIGUOUS = auto()
 
     @classmethod
-    def in_table(cls, separator: str | None, marks: frozenset[str]) -> "Point":
+    def in_table(cls, separator: str | None, marks: frozenset[str]) -> Point:
         """A workbook and a lone column have no `separator`. `marks` are the decimal marks seen."""
         if separator == "," or (separator and marks == {"."}):
             return cls.DECIMAL

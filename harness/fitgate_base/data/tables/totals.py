@@ -52,7 +52,7 @@ class _Table:
     text: Mapping[int, Sequence[str]]
     """The cells on the first and last lines."""
 
-    def reversed(self) -> "_Table":
+    def reversed(self) -> _Table:
         return _Table([column[::-1] for column in self.columns], self.lines[::-1], self.text)
 
     def closing_summaries(self) -> Iterator[_Match]:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+lazy import openpyxl
+
 from fitgate_base.data.block import Block
 from fitgate_base.data.tables.body import Shape, gather, to_block
 from fitgate_base.data.tables.header import HEAD_ROWS, Row, find_header
@@ -38,8 +40,6 @@ def read_workbook(raw: bytes, path: Path, request: ColumnRequest, max_bytes: int
 
 
 def _open(raw: bytes, *, formulas: bool) -> Any:
-    import openpyxl
-
     return openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=not formulas)
 
 

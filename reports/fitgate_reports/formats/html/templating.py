@@ -4,20 +4,18 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
+lazy from markupsafe import Markup
 
 from fitgate_reports import text
 from fitgate_reports.formats.names import SIGNATURE
 from fitgate_reports.results.findings import standing
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
 
 def fill(template: str, **values: Any) -> str:
     """Render a template. The result can go into another one without being escaped again."""
-    from markupsafe import Markup
-
     return Markup(_environment().get_template(template).render(values))
 
 
@@ -31,15 +29,11 @@ def whole_page(title: str, body: str, script: str = "") -> str:
 
 
 def asset(name: str) -> str:
-    from markupsafe import Markup
-
     return Markup((files("fitgate_reports") / "templates" / name).read_text(encoding="utf-8"))
 
 
 @cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("fitgate_reports"),
         autoescape=True,

@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from statsmodels.genmod import families
+lazy from statsmodels.genmod.generalized_linear_model import GLM
 
 from fitgate.conformance.probe import Probe
 from fitgate.core.call import Ability, Call, Returns
@@ -36,9 +38,6 @@ def _probed(design: Design) -> Sequence[str]:
 
 
 def _statsmodels(family: str, X: Any, y: Any, weights: Any, offset: Any, intercept: bool) -> Any:
-    from statsmodels.genmod import families
-    from statsmodels.genmod.generalized_linear_model import GLM
-
     kept, terms = weights != 0, np.insert(X, 0, 1.0, axis=1) if intercept else X
     given = {"offset": offset[kept], "var_weights": weights[kept], "hasconst": intercept}
     return GLM(y[kept], terms[kept], getattr(families, family)(), **given).fit()

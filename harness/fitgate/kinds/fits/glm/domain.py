@@ -3,18 +3,16 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from hypothesis import strategies as st
+lazy from hypothesis.strategies import SearchStrategy
 
 from fitgate.core.design import Design
 from fitgate.core.kind import Domain, Kind
 from fitgate.kinds.fits.experiments import orthogonal
 from fitgate.regression.glm import Glm, Logistic, Poisson
 from fitgate_base.arrays import Floats, predictor_names
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 _ROWS_PER_TERM = 12
 _LARGEST_COEFFICIENT = 2.0
@@ -54,9 +52,8 @@ class Outcomes(Domain, ABC):
             if not self.solver(design).errors:
                 return design
 
-    def examples(self) -> "SearchStrategy[Design]":
+    def examples(self) -> SearchStrategy[Design]:
         """For the laws. Columns are rounded to halves, so that an example is easy to read."""
-        from hypothesis import strategies as st
 
         def example(p: int, seed: int) -> Design:
             rng = np.random.default_rng(seed)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from fitgate.kinds.fits.glm.referee import GlmReferee, LogisticReferee
 from fitgate.kinds.fits.referee import FitReferee, terms_of, weights_of
@@ -70,8 +71,6 @@ def _predictions(referee: GlmReferee) -> _Found:
 
 
 def _likelihoods(referee: GlmReferee, name: str) -> _Found:
-    from scipy import special
-
     y, weights = referee.design.y[0], weights_of(referee.design)
     right, loglik, means = referee.right(name)[0], referee.right("loglik")[0], _right_means(referee)
     # What a change of the log-likelihood does to this quantity.
@@ -100,8 +99,6 @@ def _chances(referee: GlmReferee) -> Floats:
 
 
 def _inference(referee: GlmReferee, name: str) -> _Found:
-    from scipy import special
-
     design, se, right = referee.design, referee.right("se")[0], referee.right(name)[0]
     means, weights, df = _right_means(referee), weights_of(design), design.n - len(design.terms)
     pearson = weights @ ((design.y[0] - means) ** 2 / referee.variance(means))
@@ -126,8 +123,6 @@ def _inference(referee: GlmReferee, name: str) -> _Found:
 
 
 def _wald(referee: GlmReferee, name: str, se: Floats, critical: float = 1.959963984540054) -> Any:
-    from scipy import special
-
     coef = referee.right("coef")[0]
     tests = {"se": se, "t": coef / se, "p": 2 * special.ndtr(-np.abs(coef / se))}
     return (tests | {"ci_low": coef - critical * se, "ci_high": coef + critical * se})[name]

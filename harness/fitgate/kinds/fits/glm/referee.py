@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from fitgate.core.design import Design
 from fitgate.kinds.fits.referee import FitReferee, weights_of
 from fitgate.oracle.tolerance import SENSITIVITY_FACTOR
 from fitgate_base.arrays import Floats
-
-if TYPE_CHECKING:
-    from fitgate.exact.glm import ExactGlm
+lazy from fitgate.exact.glm import ExactGlm, ExactLogistic, ExactPoisson
 
 _MOST_WORK = 3e7
 """Rows × (terms + 3)²: about ten seconds."""
@@ -55,9 +52,7 @@ class GlmReferee(FitReferee):
 
 
 class LogisticReferee(GlmReferee):
-    def exact(self) -> "ExactGlm":
-        from fitgate.exact.glm import ExactLogistic
-
+    def exact(self) -> ExactGlm:
         return ExactLogistic(self.design)
 
     def mean(self, linear: Floats) -> Floats:
@@ -68,9 +63,7 @@ class LogisticReferee(GlmReferee):
 
 
 class PoissonReferee(GlmReferee):
-    def exact(self) -> "ExactGlm":
-        from fitgate.exact.glm import ExactPoisson
-
+    def exact(self) -> ExactGlm:
         return ExactPoisson(self.design)
 
     def mean(self, linear: Floats) -> Floats:

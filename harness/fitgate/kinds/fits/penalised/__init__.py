@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from statsmodels.regression.linear_model import OLS
 
 from fitgate.core.call import Ability, Call, Param, Returns
 from fitgate.core.design import Design
@@ -35,8 +36,6 @@ def _probed(design: Design) -> list[str]:
 
 
 def _statsmodels(X: Any, y: Any, alpha: float, weights: Any, intercept: bool) -> Mapping[str, Any]:
-    from statsmodels.regression.linear_model import OLS
-
     root, penalties = np.sqrt(weights), np.full(X.shape[1], alpha / len(y))
     if intercept:
         X, penalties = np.insert(X, 0, 1.0, axis=1), np.append(0.0, penalties)

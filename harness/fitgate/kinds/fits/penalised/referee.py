@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from fitgate.kinds.fits.referee import FitReferee, weights_of
 from fitgate.oracle.mismatch import Mismatch
 from fitgate.oracle.referee import Values
 from fitgate_base.arrays import Floats
-
-if TYPE_CHECKING:
-    from fitgate.exact.penalised import ExactPenalised
+lazy from fitgate.exact.penalised import ExactElasticNet, ExactPenalised, ExactRidge
 
 
 class _PenalisedReferee(FitReferee):
@@ -53,9 +51,7 @@ class RidgeReferee(_PenalisedReferee):
     iterative = False
     most_predictors = 300
 
-    def exact(self) -> "ExactPenalised":
-        from fitgate.exact.penalised import ExactRidge
-
+    def exact(self) -> ExactPenalised:
         return ExactRidge(self.design)
 
     def penalty(self) -> tuple[float, float]:
@@ -65,9 +61,7 @@ class RidgeReferee(_PenalisedReferee):
 class NetReferee(_PenalisedReferee):
     most_predictors = 100
 
-    def exact(self) -> "ExactPenalised":
-        from fitgate.exact.penalised import ExactElasticNet
-
+    def exact(self) -> ExactPenalised:
         return ExactElasticNet(self.design)
 
     def penalty(self) -> tuple[float, float]:
@@ -98,5 +92,5 @@ class NetReferee(_PenalisedReferee):
         return {i: wrong for i, wrong in found.items() if not self._solution.has_several_minima(i)}
 
     @property
-    def _solution(self) -> "ExactPenalised":
+    def _solution(self) -> ExactPenalised:
         return cast("ExactPenalised", self.solution)
