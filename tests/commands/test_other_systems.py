@@ -1,6 +1,5 @@
 """What can be simulated here of Windows, of mixed clusters and of GitHub. None was run for real."""
 
-import importlib.metadata
 import json
 import pickle
 import shlex
@@ -93,7 +92,7 @@ def test_the_starter_job_needs_no_repository_variable(
     project, monkeypatch, capsys, given, record, expected
 ):
     installed = SimpleNamespace(read_text=lambda name: json.dumps(record))
-    monkeypatch.setattr(importlib.metadata, "distribution", lambda name: installed)
+    monkeypatch.setattr("fitgate.cli.setup_commands.distribution", lambda name: installed)
     init(Path(), given)
     text = Path(".github/workflows/fitgate.yml").read_text(encoding="utf-8")
     steps = YAML(typ="safe").load(text)["jobs"]["fitgate"]["steps"]

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitgate.core.design import Cov, Design
 from fitgate.regression.residual_tests import white_is_feasible
-lazy from fitgate.fitting.fitted import Fit
+
+if TYPE_CHECKING:
+    from fitgate.fitting.fitted import Fit
 
 _LEVEL = 0.05
 _STARS = (0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")

@@ -1,10 +1,8 @@
-"""Collects `*.fitgate.yaml`. Every pytest run imports this, so the rest is imported lazily."""
+"""Collects `*.fitgate.yaml`. Every pytest run imports this, so it imports nothing else."""
 
 from pathlib import Path
 
 import pytest
-
-lazy from fitgate.pytest_plugin.items import ScenarioFile
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -15,4 +13,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.endswith((".fitgate.yaml", ".fitgate.yml")):
         return None
+    # A lazy import would not wait: pytest reads every attribute of a plugin.
+    from fitgate.pytest_plugin.items import ScenarioFile
+
     return ScenarioFile.from_parent(parent, path=file_path)
