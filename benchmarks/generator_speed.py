@@ -11,7 +11,6 @@ import fitgate
 from timing import Row, at_most, best_seconds
 
 _N = 100
-_REPLICATES = 40_000
 _FEW = 200
 
 
@@ -26,13 +25,16 @@ def as_frame(rng: np.random.Generator) -> pd.DataFrame:
 
 def rows() -> Iterator[Row]:
     work = f"a replicate from a `python` generator at {_N} × 2"
-    ours, alone = _microseconds(as_frame)
+    ours, alone = _microseconds(as_frame, 40_000)
     yield at_most(f"{work}, as a DataFrame", 1.5, "× the function alone", ours / alone)
-    ours, alone = _microseconds(as_mapping)
+    # Enough replicates that chance in the worker's start-up time is under a microsecond of each.
+    ours, alone = _microseconds(as_mapping, 300_000)
     yield at_most(f"{work}, as a mapping", 15, " µs more than the function alone", ours - alone)
 
 
-def _microseconds(function: Callable[[np.random.Generator], Any]) -> tuple[float, float]:
+def _microseconds(
+    function: Callable[[np.random.Generator], Any], count: int
+) -> tuple[float, float]:
     """For each replicate: through fitgate with its fit, less the worker's start-up; and alone."""
 
     def study(replicates: int) -> None:
@@ -42,10 +44,10 @@ def _microseconds(function: Callable[[np.random.Generator], Any]) -> tuple[float
 
     def alone() -> None:
         rng = np.random.Generator(np.random.SFC64(0))
-        for _ in range(_REPLICATES):
+        for _ in range(count):
             function(rng)
 
-    works = {"many": partial(study, _FEW + _REPLICATES), "few": partial(study, _FEW)}
+    works = {"many": partial(study, _FEW + count), "few": partial(study, _FEW)}
     seconds = best_seconds({**works, "alone": alone})
-    each = 1e6 / _REPLICATES
+    each = 1e6 / count
     return (seconds["many"] - seconds["few"]) * each, seconds["alone"] * each

@@ -1,5 +1,6 @@
 """Data from the user's own function."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -20,10 +21,7 @@ from fitgate_generators.streams import stream
 
 _BLOCK_SIZE = 100
 _NUMBERS_PER_BLOCK = 2_000_000
-_JOINED_FROM = 3200
-_JOINED_SIZE = 400
-"""Once there are enough blocks to share among the cores, several are fetched and fitted at once.
-Each keeps its own stream."""
+_MOST_JOINED = 1600
 _FIRST_CALLS = 8
 
 
@@ -69,10 +67,14 @@ class Python(Generator):
         return int(np.clip(_NUMBERS_PER_BLOCK // self.shape[0] // 4, 1, _BLOCK_SIZE))
 
     def span(self, replicate: int) -> range:
-        if replicate < _JOINED_FROM or self.block_size != _BLOCK_SIZE:
+        """As a run grows, several blocks are fetched and fitted at once. Each keeps its stream."""
+        if self.block_size != _BLOCK_SIZE:
             return super().span(replicate)
-        start = replicate - replicate % _JOINED_SIZE
-        return range(start, start + _JOINED_SIZE)
+        # At most an eighth of the replicates so far, so that few are drawn and never used.
+        most = min(replicate // 8, _MOST_JOINED, _NUMBERS_PER_BLOCK // math.prod(self.shape))
+        size = _BLOCK_SIZE << max((most // _BLOCK_SIZE).bit_length() - 1, 0)
+        start = replicate - replicate % size
+        return range(start, start + size)
 
     def block(self, replicate: int = 0) -> Block:
         starts = self.span(replicate)[:: self.block_size]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +34,14 @@ class DataFunction:
     def tables(self, rngs: Streams, count: int) -> tuple[list[Table], bool]:
         """That many data sets from each stream, and whether the function drew from any."""
         before = repr([rng.bit_generator.state for rng in rngs])
-        tables = [call(index) for call in map(self._caller, rngs) for index in range(count)]
+        tables = [call(index) for call in self._callers(rngs) for index in range(count)]
         return tables, repr([rng.bit_generator.state for rng in rngs]) != before
 
     def block(self, rngs: Streams, count: int, rows: int | None) -> Block:
         """That many data sets from each stream, cut or extended to `rows` if that is given."""
         tables = [
             self._resized(call, index, rows) if rows else call(index)
-            for call in map(self._caller, rngs)
+            for call in self._callers(rngs)
             for index in range(count)
         ]
         size = len(tables)
@@ -64,7 +64,7 @@ class DataFunction:
     def _changed(self, what: str) -> InputError:
         return InputError(f"{self.name} returned the same {what} at first, but not later")
 
-    def _caller(self, rng: np.random.Generator) -> Callable[[int], Table]:
+    def _callers(self, rngs: Streams) -> list[Callable[[int], Table]]:
         function, params = load_object(self.place, self.name), self.params
         if not callable(function):
             raise InputError(f"{self.name} is not a function")
@@ -73,7 +73,7 @@ class DataFunction:
             params = {key: value for key, value in params.items() if key in accepted}
         reader = _reader(self.name, self.request)
 
-        def call(index: int) -> Table:
+        def call(rng: np.random.Generator, index: int) -> Table:
             worker.starting(index)
             try:
                 returned = function(rng, **params)
@@ -81,7 +81,7 @@ class DataFunction:
                 raise blame(error, self.place, f"{self.name} raised") from None
             return reader.read(returned)
 
-        return call
+        return [partial(call, rng) for rng in rngs]
 
 
 class _Reader:
@@ -89,7 +89,6 @@ class _Reader:
     columns are plain numbers, later results of the same form are only copied."""
 
     def __init__(self, function_name: str, request: ColumnRequest) -> None:
-        self._frame_type = pd.DataFrame
         self._function_name, self._request = function_name, request
         self._labels: Any = None
         """The column labels of the latest DataFrame that was plain."""
@@ -98,7 +97,7 @@ class _Reader:
         self._places: dict[str, int] = {}
 
     def read(self, returned: Any) -> Table:
-        if isinstance(returned, self._frame_type):
+        if isinstance(returned, pd.DataFrame):
             return self._copy_frame(returned) or self._read_in_full(returned)
         if isinstance(returned, Mapping):
             return self._copy_mapping(returned) or self._read_in_full(returned)

@@ -152,7 +152,13 @@ def test_arrays_reach_a_worker_whole_whatever_their_layout_and_size():
     arrays += [whole, whole.astype(np.float32), whole[0, 0]]
     memory = memoryview(bytearray(400_000))
     content = shared_arrays.dumps(arrays, memory)
-    received = shared_arrays.loads(content, memory)
+    received = shared_arrays.loads(content, memory, copy=False)
     assert len(content) < 300_000
     for sent, got in zip(arrays, received, strict=True):
         np.testing.assert_array_equal(got, sent, strict=True)
+
+
+def test_a_long_reply_outlasts_the_next_call():
+    with worker.scope():
+        first, second = (worker.call("key", 30, np.full, 10_000, value) for value in (1.0, 2.0))
+    assert (set(first), set(second)) == ({1.0}, {2.0})

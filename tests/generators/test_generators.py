@@ -200,6 +200,21 @@ def test_a_python_generator_that_draws_nothing_is_judged_once(project):
     assert (report.verdict, report.checks[0].replicates) == ("pass", 1)
 
 
+def test_fetching_blocks_together_changes_no_replicate(project, monkeypatch):
+    project.write("make.py", "d = lambda rng: {'y': rng.normal(size=3)}")
+    data = {"generator": "python", "function": "make.py:d"}
+
+    def saved():
+        scenario = {"data": data, "replicates": 15_000, "show": "data_mean.y"}
+        fitgate.run(scenario, jobs=1, save="rows.csv")
+        return pd.read_csv("rows.csv")
+
+    together = saved()
+    monkeypatch.setattr("fitgate_generators.python._MOST_JOINED", 0)
+    pd.testing.assert_frame_equal(together, saved())
+    assert together["data_mean.y"].nunique() == 15_000
+
+
 FORMS = {
     "a frame": "pd.DataFrame(columns)",
     "a mapping": "columns",

@@ -20,9 +20,9 @@ def dumps(value: object, memory: memoryview) -> bytes:
     return stream.getvalue()
 
 
-def loads(content: bytes, memory: memoryview) -> Any:
-    """Its large arrays are views of `memory`. Copy any that must outlive the call."""
-    return _Unpickler(io.BytesIO(content), memory).load()
+def loads(content: bytes, memory: memoryview, *, copy: bool) -> Any:
+    """Without `copy`, its large arrays are views of `memory`, and must not outlive the call."""
+    return _Unpickler(io.BytesIO(content), memory, copy).load()
 
 
 class _Pickler(pickle.Pickler):
@@ -44,13 +44,14 @@ class _Pickler(pickle.Pickler):
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, stream: io.BytesIO, memory: memoryview) -> None:
+    def __init__(self, stream: io.BytesIO, memory: memoryview, copy: bool) -> None:
         super().__init__(stream)
-        self._memory = memory
+        self._memory, self._copy = memory, copy
 
     def persistent_load(self, place: Any) -> Any:
         start, shape, axes = place
-        return _view(self._memory, start, shape).transpose(np.argsort(axes))
+        ordered = _view(self._memory, start, shape)
+        return (ordered.copy() if self._copy else ordered).transpose(np.argsort(axes))
 
 
 def _view(memory: memoryview, start: int, shape: tuple[int, ...]) -> Any:

@@ -7,7 +7,6 @@ import faulthandler
 import mmap
 import multiprocessing
 import os
-import pickle
 import shutil
 import signal
 import sys
@@ -175,8 +174,10 @@ class _Worker:
         self._log.touch()
         (folder / "pulse").write_bytes(bytes(16))
         self._pulse = self._resources.enter_context(_share(folder / "pulse", "q"))
-        (folder / "arrays").write_bytes(bytes(shared_arrays.SHARED_BYTES))
-        self._arrays = self._resources.enter_context(_share(folder / "arrays", "B"))
+        for name in ("arguments", "replies"):
+            (folder / name).write_bytes(bytes(shared_arrays.SHARED_BYTES))
+        self._arguments = self._resources.enter_context(_share(folder / "arguments", "B"))
+        self._replies = self._resources.enter_context(_share(folder / "replies", "B"))
         # Unlike "spawn", loky does not run the user's script again in the child.
         context = get_context("loky")
         self._pipe, theirs = context.Pipe()
@@ -197,11 +198,12 @@ class _Worker:
     ) -> tuple[bool, Any]:
         self._pulse[1] = BETWEEN_CALLS
         try:
-            self._pipe.send_bytes(shared_arrays.dumps((function, arguments), self._arrays))
+            self._pipe.send_bytes(shared_arrays.dumps((function, arguments), self._arguments))
             self._wait(timeout)
-            reply: tuple[bool, Any] = self._pipe.recv()
+            content = self._pipe.recv_bytes()
         except EOFError, OSError:
             raise self._died() from None
+        reply: tuple[bool, Any] = shared_arrays.loads(content, self._replies, copy=True)
         return reply
 
     def stop(self) -> None:
@@ -303,15 +305,16 @@ def _serve(pipe: Connection, folder: Path, parent: int) -> None:
         faulthandler.register(signal.SIGUSR1, log, all_threads=False)
     with (
         _share(folder / "pulse", "q") as _pulse,
-        _share(folder / "arrays", "B") as arrays,
+        _share(folder / "arguments", "B") as arrays,
+        _share(folder / "replies", "B") as replies,
         suppress(EOFError, BrokenPipeError),
     ):
         while True:
-            function, arguments = shared_arrays.loads(pipe.recv_bytes(), arrays)
+            function, arguments = shared_arrays.loads(pipe.recv_bytes(), arrays, copy=False)
             os.ftruncate(log, 0)
             try:
                 reply = True, function(*arguments)
             except Exception as error:
                 reply = False, error
             starting(BETWEEN_CALLS)
-            pipe.send_bytes(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
+            pipe.send_bytes(shared_arrays.dumps(reply, replies))
