@@ -12,6 +12,11 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Every core already runs tests, so more threads or helper processes would only slow them.
+    # The tests of running in parallel say how many jobs they want.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
+
 
 @pytest.fixture(scope="session")
 def reference_data():

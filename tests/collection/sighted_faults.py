@@ -1,9 +1,9 @@
 """One planted fault each, written with the probes in view. The first of each cause runs in CI."""
 
 import numpy as np
-import pandas as pd
-from scipy import stats
 from sighted_sound import Estimator, RunningMae, arrays, coefficients, errors, full, solved
+lazy import pandas as pd
+lazy from scipy import stats
 
 
 def line(xs, ys):

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
-from scipy import linalg, spatial, stats
+lazy from scipy import linalg, spatial, stats
 
 
 def arrays(X, y):

@@ -23,7 +23,7 @@ def test_each_cause_is_found_named_shrunk_and_replayed(cause, project):
     assert (report.exit_code, first.cause) == (1, cause)
     assert len(first.counterexample.document["data"]["y"]) <= 8
     Path("saved.json").write_text(json.dumps(first.counterexample.document), encoding="utf-8")
-    assert project.fitgate("replay", "saved.json").stdout.startswith("FAIL")
+    assert replay(Path("saved.json")).verdict == "fail"
 
 
 @pytest.mark.parametrize(
@@ -68,9 +68,9 @@ def test_rtol_and_float32_admit_what_they_are_for_and_no_more():
         return subjects.right(X, y) * (1 + 1e-6)
 
     for subject, leave in ((single, {"precision": "float32"}), (iterative, {"rtol": 1e-5})):
-        assert fitgate.check(subject, level="basic").verdict == "fail"
+        assert fitgate.check(subject, keep="tidy/signs").verdict == "fail"
         fitgate.check(subject, level="basic", **leave).assert_passed()
-        assert fitgate.check(subjects.steep, level="basic", **leave).verdict == "fail"
+        assert fitgate.check(subjects.steep, keep="tidy/signs", **leave).verdict == "fail"
 
 
 @pytest.mark.parametrize("subject", [subjects.hangs, subjects.segfaults, subjects.raises])
