@@ -58,6 +58,13 @@ accept:
   - check: /numpy/offset/
     cause: rank-cutoff
     because: "`lstsq` cuts off singular values below eps·n of the largest."
+  - check: /numpy/collinear/powers
+    cause: cancellation
+    digits: 5
+    because: It does not centre the columns. The error is slight.
+  - check: /scipy/containers/column-vector
+    cause: broadcasting
+    because: It broadcasts a column of y against a flat x, and returns several fits.
   - check: /statsmodels_ols/offset/
     cause: rank-cutoff
     because: Its `pinv` cuts off singular values below 1e-15 of the largest. It warns.
