@@ -79,6 +79,12 @@ def test_a_lazy_import_of_an_absent_package_fails_only_where_it_is_used(package)
     assert verdict(mse) == "pass"
 
 
+def test_a_proxy_that_the_subject_never_uses_is_left_alone(package):
+    proxy = "class Proxy:\n    __class__ = property(lambda self: 1 / 0)\nunused = Proxy()"
+    mse, _ = package(proxy, "pass", "len(y)")
+    assert verdict(mse) == "pass"
+
+
 TYPED = """
     from typing import TYPE_CHECKING
     import fitgate

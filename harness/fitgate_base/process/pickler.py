@@ -54,7 +54,8 @@ class _Copier:
             id(value): (module.__name__, name)
             for module in modules
             for name, value in vars(module).items()
-            if not isinstance(value, ModuleType | type)
+            # isinstance would ask a proxy for its class, and so run whatever it stands in for.
+            if not issubclass(type(value), ModuleType | type)
         }
         self._unpicklable: dict[int, tuple[str, str]] = {}
 
